@@ -1,0 +1,28 @@
+"""Woodox: a graph-native agent runtime in which "completed" means proven."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from woodox.errors import UsageError, WoodoxError
+
+if TYPE_CHECKING:
+    from woodox.runtime.events import Event
+    from woodox.runtime.result import TaskResult
+    from woodox.runtime.runtime import Runtime
+    from woodox.tools.tool import tool
+
+__all__ = ["Event", "Runtime", "TaskResult", "UsageError", "WoodoxError", "tool"]
+
+# Loaded on first use, so that `woodox query` does not wait for LangGraph.
+_HOMES = {
+    "Event": "woodox.runtime.events",
+    "Runtime": "woodox.runtime.runtime",
+    "TaskResult": "woodox.runtime.result",
+    "tool": "woodox.tools.tool",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'woodox' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

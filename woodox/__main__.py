@@ -1,0 +1,3 @@
+from woodox.serve.cli import main
+
+main()

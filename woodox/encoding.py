@@ -1,0 +1,94 @@
+"""Reading text files in whichever encoding they were saved."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from woodox.errors import UsageError
+from woodox.text import with_lf
+
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_DECLARED = re.compile(rb"(?:#.*\n)?(?:#|<\?xml).*coding[:=]\s*[\"']?([-\w.]+)")
+_MAX_INPUT_BYTES = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a file's bytes map to text, such that encoding the text gives the same bytes."""
+
+    name: str = "utf-8"
+    mark: bytes = b""
+
+    def decode(self, data: bytes) -> str:
+        return data.removeprefix(self.mark).decode(self.name, "surrogateescape")
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.name, "surrogateescape")
+
+    def keeps(self, data: bytes) -> bool:
+        try:
+            return self.encode(self.decode(data)) == data
+        except (UnicodeError, LookupError):
+            return False
+
+
+def detect_encoding(data: bytes) -> Encoding | None:
+    """The encoding of `data`, or None if it is not text."""
+    for mark, name in _MARKS.items():
+        if data.startswith(mark):
+            return marked if (marked := Encoding(name, mark)).keeps(data) else None
+    if b"\0" in data:
+        return None
+    declared = _declared_encoding(data)
+    if declared and data.isascii():
+        return declared
+    as_utf8 = data.decode(errors="replace")
+    stray = as_utf8.count("\ufffd") - data.count("\ufffd".encode())
+    non_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
+    if stray * 2 <= non_ascii:
+        return Encoding()
+    guess = declared or Encoding(_legacy_encoding(data))
+    return guess if guess.keeps(data) else Encoding()
+
+
+def _declared_encoding(data: bytes) -> Encoding | None:
+    """The one named by a Python coding line or an XML declaration, if it can be true."""
+    if not (match := _DECLARED.match(data[:400])):
+        return None
+    declared = Encoding(match[1].decode())
+    return declared if declared.keeps(b"a\n") and declared.keeps(data) else None
+
+
+def _legacy_encoding(data: bytes) -> str:
+    # Statistics misjudge a few accents in ASCII text, which is nearly always Windows-1252.
+    if not re.search(rb"[\x80-\xff]{3}", data):
+        return "cp1252"
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data).best()
+    return best.encoding if best else "utf-8"
+
+
+def decode_input(data: bytes, origin: str) -> str:
+    """Text that a user gave us, with LF line ends."""
+    if len(data) > _MAX_INPUT_BYTES:
+        raise UsageError(f"{origin} is over the limit of 1 MB. Shorten it.")
+    if (encoding := detect_encoding(data)) is None:
+        raise UsageError(f"{origin} is not text. Save it as UTF-8.")
+    return with_lf(encoding.decode(data))
+
+
+def read_input(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode_input(file.read(_MAX_INPUT_BYTES + 1), str(path))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error

@@ -1,0 +1,37 @@
+"""Errors, split by whose fault they are."""
+
+
+class WoodoxError(Exception):
+    """Something failed, and the message names the cause."""
+
+
+class UsageError(WoodoxError):
+    """The input or the set-up is wrong, and the message names the remedy."""
+
+
+class ModelError(WoodoxError):
+    """The model could not be reached, or gave nothing usable after retries."""
+
+
+class ToolError(WoodoxError):
+    """A tool could not do what was asked. The agent is told, and goes on."""
+
+
+class Refused(WoodoxError):
+    """A guard did not let a call through. The agent is told, and goes on."""
+
+    def __init__(self, guard: str, reason: str) -> None:
+        super().__init__(reason)
+        self.guard = guard
+
+
+class Stopped(WoodoxError):
+    """The task ends here, whatever phase it is in."""
+
+
+class BudgetSpent(Stopped):
+    """No more model calls are allowed. Work already done can still be checked."""
+
+
+class Cancelled(Stopped):
+    """A person stopped the task."""

@@ -1,0 +1,1 @@
+"""Topologies, budgets, and the `Runtime` that users hold."""

@@ -1,0 +1,1 @@
+"""Surfaces over the runtime, with no logic of their own."""

@@ -1,0 +1,1 @@
+"""Judging work: what counts as proof of a criterion."""
