@@ -1,0 +1,1 @@
+"""The vocabulary, its JSON-LD context, and the typed nodes."""

@@ -1,0 +1,211 @@
+"""The typed nodes. `vocabulary.ttl` says what each class and property means."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+from ulid import ULID
+
+from woodox.ontology.terms import WX, Document
+from woodox.text import inert
+
+Text = Annotated[str, AfterValidator(inert)]
+Iri = Annotated[str, Field(pattern=r"^urn:woodox:[\w:-]+$")]
+Risk = Annotated[float, Field(ge=0, le=1)]
+
+Level = Literal["L0", "L1", "L2"]
+Role = Literal["supervisor", "plan", "do", "check", "act"]
+Status = Literal["running", "completed", "unverified", "failed", "blocked", "paused", "cancelled"]
+GoalKind = Literal["fix", "feature", "refactoring", "document", "question", "other"]
+Method = Literal["command", "change", "new-pass", "no-regression", "review", "answer"]
+Outcome = Literal["passed", "failed", "unknown"]
+ClaimVerdict = Literal["supported", "contradicted", "unverifiable"]
+Decision = Literal["PASS", "REWRITE", "BLOCK"]
+GateName = Literal["do", "act", "completed"]
+Change = Literal["added", "modified", "deleted"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Node(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, alias_generator=to_camel, validate_by_name=True, defer_build=True
+    )
+
+    prov_types: ClassVar[tuple[str, ...]]
+    prov_time: ClassVar[str]
+    prov_origin: ClassVar[str]
+
+    iri: Iri = Field(default="", alias="@id")
+    created_at: datetime = Field(default_factory=now)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_itself(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if "@id" in values or "iri" in values:
+            return values
+        return {**values, "@id": f"{WX}{cls.__name__.lower()}:{ULID()}"}
+
+    def document(self, task: str) -> Document:
+        """The node as JSON-LD less its context, with PROV-O's view of it written out."""
+        fields = self.model_dump(mode="json", by_alias=True, exclude_none=True)
+        document = {"@id": self.iri, "@type": [f"wx:{type(self).__name__}", *self.prov_types]}
+        document |= {key: value for key, value in fields.items() if value != []}
+        document[self.prov_time] = document["createdAt"]
+        if sources := [*document.get("evidence", ()), *document.get("claim", ())]:
+            document["wasDerivedFrom"] = list(dict.fromkeys([*sources, *fields["wasDerivedFrom"]]))
+        if self.iri != task:
+            document["task"] = task
+            document.setdefault(self.prov_origin, task)
+        return document
+
+    def changed(self, **changes: Any) -> Self:
+        return self.model_validate({**dict(self), **changes})
+
+
+class Activity(Node):
+    prov_types = ("prov:Activity",)
+    prov_time = "startedAtTime"
+    prov_origin = "wasInformedBy"
+
+    was_informed_by: Iri | None = None
+    ended_at_time: datetime | None = None
+
+
+class Entity(Node):
+    prov_types: ClassVar[tuple[str, ...]] = ("prov:Entity",)
+    prov_time = "generatedAtTime"
+    prov_origin = "wasGeneratedBy"
+
+    was_generated_by: Iri | None = None
+    was_derived_from: tuple[Iri, ...] = ()
+
+
+class Task(Activity):
+    goal: Text
+    workspace: Text
+    level: Level
+    status: Status = "running"
+    summary: Text = ""
+    output: Text = ""
+    reason: Text = ""
+    parent: Iri | None = None
+    frame: Iri | None = None
+    plan: Iri | None = None
+    judged_by: Iri | None = None
+    start_snapshot: Iri | None = None
+    snapshot: Iri | None = None
+    diff: Iri | None = None
+
+
+class Frame(Entity):
+    what: Text
+    goal_kind: GoalKind
+    why: tuple[Iri, ...]
+    who: Literal["no-tools", "read-write"]
+    when: datetime | None = None
+    where: Text
+    how: Text
+    may_edit: tuple[Text, ...] = ()
+    house_rules: Text | None = None
+    max_steps: int
+    max_cycles: int
+    max_tokens: int | None = None
+    frozen: bool = False
+
+
+class Criterion(Entity):
+    position: int
+    text: Text
+    method: Method
+    command: Text | None = None
+
+
+class Plan(Entity):
+    prov_types = ("prov:Entity", "prov:Plan")
+
+    step: tuple[Iri, ...]
+
+
+class Step(Entity):
+    position: int
+    text: Text
+    serves: tuple[Iri, ...]
+
+
+class ModelCall(Activity):
+    role: Role
+    model: Text
+    input_tokens: int
+    output_tokens: int
+    estimated: bool = False
+    prompt: Iri
+    extends: Iri | None = None
+    text: Text
+    reasoning: Text | None = None
+    repair: tuple[Text, ...] = ()
+
+
+class ToolCall(Activity):
+    role: Role
+    tool: Text
+    arguments: Text
+    content: Iri | None = None
+    exit_code: int | None = None
+
+
+class ToolResult(Entity):
+    text: Text
+    content: Iri | None = None
+
+
+class Refusal(Entity):
+    guard: Text
+    reason: Text
+
+
+class Snapshot(Entity):
+    workspace_hash: str
+
+
+class FileVersion(Entity):
+    path: Text
+    change: Change
+    content_hash: str | None = None
+    snapshot: Iri
+
+
+class Evidence(Entity):
+    criterion: Iri
+    outcome: Outcome
+    workspace_hash: str
+    text: Text
+
+
+class Claim(Entity):
+    text: Text
+    verdict: ClaimVerdict
+    reason: Text
+    criterion: Iri | None = None
+    evidence: tuple[Iri, ...] = ()
+    feedback: Text | None = None
+
+
+class Verdict(Entity):
+    decision: Decision
+    hri: Risk
+    fcs: Risk
+    rcs: Risk
+    sas: Risk
+    risk: Risk
+    cycle: int
+    claim: tuple[Iri, ...]
+
+
+class GateReport(Entity):
+    gate: GateName
+    conforms: bool
+    violation: tuple[Text, ...] = ()

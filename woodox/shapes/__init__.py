@@ -1,0 +1,1 @@
+"""The SHACL gates between the phases, one file each."""
