@@ -1,0 +1,99 @@
+"""L1: what a prompt holds. The pinned parts stay whole; old turns fold into one line each."""
+
+import json
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from woodox.errors import Stopped
+from woodox.text import BYTES_PER_TOKEN, clip, estimate_tokens
+
+Message = dict[str, Any]
+"""A message in the Chat Completions form."""
+
+_FOLDED = "Earlier steps, one line each. `recall` opens an IRI.\n"
+
+
+def size(messages: Sequence[object]) -> int:
+    return sum(estimate_tokens(json.dumps(message, ensure_ascii=False)) for message in messages)
+
+
+@dataclass(frozen=True)
+class _Turn:
+    messages: Sequence[Message]
+    summary: str
+    tokens: int
+
+
+class Digest:
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self._pinned: Sequence[Message] = ()
+        self._pinned_tokens = 0
+        self._folded: deque[str] = deque()
+        self._folded_tokens = 0
+        self._turns: deque[_Turn] = deque()
+        self._turn_tokens = 0
+
+    @property
+    def is_new(self) -> bool:
+        return not self._turns and not self._folded
+
+    def pin(self, messages: Sequence[Message], overhead: int = 0) -> None:
+        """Set the opening messages. `overhead` is what else a request holds, such as tools."""
+        self._pinned = messages
+        self._pinned_tokens = size(messages) + overhead
+
+    def add(self, messages: Sequence[Message], summary: str) -> None:
+        """Add one turn. A tool call and its result share a turn, so they are never parted."""
+        self._turns.append(turn := _Turn(messages, summary, size(messages)))
+        self._turn_tokens += turn.tokens
+
+    def messages(self) -> list[Message]:
+        room = self.budget - self._pinned_tokens
+        if room < 0:
+            raise Stopped(
+                f"The goal, rules and tools need {self._pinned_tokens:,} tokens, and the context "
+                f"holds {self.budget:,}. Raise --context-tokens, or shorten the goal."
+            )
+        if self._folded_tokens + self._turn_tokens > room:
+            self._fold(room)
+        turns = [message for turn in self._turns for message in turn.messages]
+        return [*self._opening(), *turns]
+
+    def _opening(self) -> list[Message]:
+        if not self._folded:
+            return list(self._pinned)
+        # Joined to the last pinned message, as some chat templates refuse two user turns in a row.
+        *first, last = self._pinned
+        history = _FOLDED + "\n".join(self._folded)
+        return [*first, {**last, "content": f"{last['content']}\n\n{history}"}]
+
+    def _fold(self, room: int) -> None:
+        """Fold down to half the room at once, so that the next requests share their prefix."""
+        while len(self._turns) > 1 and self._turn_tokens > room // 2:
+            self._fold_oldest()
+        if self._turn_tokens > room * 3 // 4:
+            self._shrink_latest(room * 3 // 4)
+        while self._folded and size([_FOLDED, *self._folded]) > room // 4:
+            self._folded.popleft()
+        self._folded_tokens = size([_FOLDED, *self._folded]) if self._folded else 0
+
+    def _fold_oldest(self) -> None:
+        turn = self._turns.popleft()
+        self._turn_tokens -= turn.tokens
+        self._folded.append(turn.summary)
+
+    def _shrink_latest(self, tokens: int) -> None:
+        turn = self._turns[0]
+        limit = tokens * BYTES_PER_TOKEN // len(turn.messages)
+        while limit > 100:
+            shrunk = [{**m, "content": clip(m["content"] or "", limit)} for m in turn.messages]
+            if size(shrunk) <= tokens:
+                self._turns.clear()
+                self._turn_tokens = 0
+                self.add(shrunk, turn.summary)
+                return
+            limit //= 2
+        self._fold_oldest()

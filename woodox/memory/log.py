@@ -1,0 +1,163 @@
+"""L0: every node, append-only, with one hash chain per task. The only source of truth.
+
+A record is a whole node, or an amendment: a document with no `@type`, whose values replace
+those of the same keys.
+"""
+
+import hashlib
+import json
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from woodox.errors import UsageError, WoodoxError
+from woodox.ontology.terms import WX, Document
+
+FORMAT_VERSION = 1
+BLOB = f"{WX}blob:"
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE records (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    task TEXT NOT NULL,
+    node TEXT NOT NULL,
+    type TEXT,
+    body TEXT NOT NULL,
+    hash BLOB NOT NULL
+);
+CREATE INDEX records_by_task ON records (task);
+CREATE INDEX records_by_node ON records (node);
+CREATE INDEX tasks ON records (position) WHERE type = 'wx:Task';
+CREATE TABLE blobs (hash BLOB PRIMARY KEY, body BLOB NOT NULL);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class Record(NamedTuple):
+    position: int
+    task: str
+    document: Document
+    hash: bytes
+
+
+def blob_iri(text: str) -> str:
+    return BLOB + hashlib.sha256(text.encode()).hexdigest()
+
+
+class Log:
+    def __init__(self, path: Path | None) -> None:
+        """Open or create the log at `path`. None gives an empty one that is kept nowhere."""
+        self._path = path
+        self._lock = threading.Lock()
+        try:
+            self._db = sqlite3.connect(
+                path or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
+            )
+            self._prepare()
+        except sqlite3.Error as error:
+            raise UsageError(
+                f"Cannot open {path}: {error}. Restore it from a backup, or give another --store."
+            ) from error
+
+    def _prepare(self) -> None:
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            self._db.close()
+            raise UsageError(
+                f"{self._path} has format {version}, from a newer Woodox; this one reads up to "
+                f"format {FORMAT_VERSION}. Upgrade Woodox, or give another --store."
+            )
+        if version == 0:
+            self._db.execute("PRAGMA journal_mode = WAL")
+            self._db.executescript(_SCHEMA)
+        self._db.execute("PRAGMA synchronous = FULL")
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def append(self, task: str, documents: Sequence[Document], blobs: Sequence[str] = ()) -> None:
+        """Add the documents, and the blobs that they name, all together or not at all."""
+        bodies = [text.encode() for text in blobs]
+        packed = [(hashlib.sha256(body).digest(), zlib.compress(body, 3)) for body in bodies]
+        with self._connection() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed)
+            last = db.execute(
+                "SELECT hash FROM records WHERE task = ? ORDER BY position DESC LIMIT 1", (task,)
+            ).fetchone()
+            link = last[0] if last else b""
+            for document in documents:
+                body = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
+                link = hashlib.sha256(link + body.encode()).digest()
+                db.execute(
+                    "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)",
+                    (task, document["@id"], document.get("@type", [None])[0], body, link),
+                )
+
+    def records(self, after: int, limit: int) -> list[Record]:
+        rows = self._select(
+            "SELECT position, task, body, hash FROM records WHERE position > ? "
+            "ORDER BY position LIMIT ?",
+            after,
+            limit,
+        )
+        return [Record(place, task, json.loads(body), link) for place, task, body, link in rows]
+
+    def node(self, iri: str) -> Document | None:
+        return next(iter(self._current("node = ?", iri)), None)
+
+    def nodes(self, task: str) -> list[Document]:
+        """A task's nodes as they stand now, oldest first."""
+        return self._current("task = ?", task)
+
+    def tasks(self) -> list[str]:
+        """Every task's IRI, newest first."""
+        rows = self._select(
+            "SELECT node FROM records WHERE type = 'wx:Task' ORDER BY position DESC"
+        )
+        return [iri for (iri,) in rows]
+
+    def totals(self, task: str) -> tuple[int, int, int, int]:
+        """A task's model calls, tool calls, input tokens and output tokens."""
+        (row,) = self._select(
+            "SELECT total(type = 'wx:ModelCall'), total(type = 'wx:ToolCall'), "
+            "total(json_extract(body, '$.inputTokens')), "
+            "total(json_extract(body, '$.outputTokens')) "
+            "FROM records WHERE task = ? AND type IN ('wx:ModelCall', 'wx:ToolCall')",
+            task,
+        )
+        return int(row[0]), int(row[1]), int(row[2]), int(row[3])
+
+    def blob(self, iri: str) -> str | None:
+        try:
+            digest = bytes.fromhex(iri.removeprefix(BLOB))
+        except ValueError:
+            return None
+        rows = self._select("SELECT body FROM blobs WHERE hash = ?", digest)
+        return zlib.decompress(rows[0][0]).decode() if rows else None
+
+    def _current(self, condition: str, value: str) -> list[Document]:
+        nodes: dict[str, Document] = {}
+        query = f"SELECT node, body FROM records WHERE {condition} ORDER BY position"
+        for iri, body in self._select(query, value):
+            nodes.setdefault(iri, {}).update(json.loads(body))
+        return list(nodes.values())
+
+    def _select(self, query: str, *parameters: object) -> list[Any]:
+        with self._connection() as db:
+            return db.execute(query, parameters).fetchall()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                yield self._db
+            except sqlite3.Error as error:
+                raise WoodoxError(f"The log at {self._path} failed: {error}.") from error

@@ -1,0 +1,48 @@
+"""L3: the part of a task's graph that one role needs now, as a tree cut to a token budget."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pyoxigraph
+from pyld import jsonld
+
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.terms import CONTEXT, PREFIXES, Document
+from woodox.text import clip, estimate_tokens
+
+_QUERIES = Path(__file__).with_name("projections")
+_NEEDS = {
+    "plan": ("frame", "failures", "violations"),
+    "do": ("frame", "plan", "failures", "violations"),
+    "check": ("frame",),
+    "act": ("frame",),
+}
+_WORD_FOR_WORD = {"@id", "goal", "houseRules", "command"}
+_SHORTEST = 200
+
+
+def project(graph: TaskGraph, role: str, tokens: int) -> Document:
+    """The task, with what `role` needs nested under it."""
+    triples: list[pyoxigraph.Triple] = []
+    for need in _NEEDS[role]:
+        found = graph.triples.query((_QUERIES / f"{need}.rq").read_text(), prefixes=PREFIXES)
+        assert isinstance(found, pyoxigraph.QueryTriples)
+        triples.extend(found)
+    lines = pyoxigraph.serialize(dict.fromkeys(triples), format=pyoxigraph.RdfFormat.N_QUADS) or b""
+    flat = jsonld.from_rdf(lines.decode(), {"useNativeTypes": True})
+    view: Document = jsonld.frame(flat, {"@context": CONTEXT, "@type": "wx:Task"})
+    del view["@context"]
+    limit = tokens * 3
+    while estimate_tokens(json.dumps(view, ensure_ascii=False)) > tokens and limit > _SHORTEST:
+        limit = max(limit // 2, _SHORTEST)
+        view = _clipped(view, limit)
+    return view
+
+
+def _clipped(value: Any, limit: int) -> Any:
+    if isinstance(value, dict):
+        return {k: v if k in _WORD_FOR_WORD else _clipped(v, limit) for k, v in value.items()}
+    if isinstance(value, list):
+        return [_clipped(item, limit) for item in value]
+    return clip(value, limit) if isinstance(value, str) else value
