@@ -1,0 +1,99 @@
+"""Running one command so that it can neither hang the run nor fill memory."""
+
+import contextlib
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from woodox.tools.tool import Output
+
+TIMED_OUT = 124
+KEPT_AT_EACH_END = 8 * 1024 * 1024
+MAX_OUTPUT = 256 * 1024 * 1024
+_TICK = 0.05
+
+
+class _Ends:
+    """A stream's first and last bytes."""
+
+    def __init__(self) -> None:
+        self.head = bytearray()
+        self.tail = bytearray()
+        self.total = 0
+
+    def add(self, chunk: bytes) -> None:
+        self.total += len(chunk)
+        if len(self.head) < KEPT_AT_EACH_END:
+            self.head += chunk
+        else:
+            self.tail += chunk
+            del self.tail[:-KEPT_AT_EACH_END]
+
+    def text(self) -> str:
+        dropped = self.total - len(self.head) - len(self.tail)
+        gap = f"\n[{dropped:,} bytes were not kept]\n".encode() if dropped else b""
+        return (self.head + gap + self.tail).decode(errors="replace")
+
+
+def run_process(
+    argv: Sequence[str],
+    cwd: Path,
+    environment: Mapping[str, str],
+    seconds: float,
+    poll: Callable[[], None],
+) -> Output:
+    """Run `argv` with no input. Its process group ends with it, or when `poll` raises."""
+    output = _Ends()
+    with subprocess.Popen(
+        argv,
+        cwd=cwd,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        try:
+            cut_short = _read(process, output, seconds, poll)
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if cut_short:
+        return Output(f"{output.text()}\n[{cut_short}]", TIMED_OUT)
+    code = process.returncode
+    return Output(output.text(), code if code >= 0 else 128 - code)
+
+
+def _read(
+    process: subprocess.Popen[bytes], output: _Ends, seconds: float, poll: Callable[[], None]
+) -> str | None:
+    """Collect output until the command ends. Returns why, if it had to be stopped."""
+    assert process.stdout is not None
+    deadline = time.monotonic() + seconds
+    ended_at: float | None = None
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        while True:
+            poll()
+            if not selector.get_map():
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(_TICK)
+                    return None
+            elif selector.select(_TICK):
+                if chunk := os.read(process.stdout.fileno(), 1 << 16):
+                    output.add(chunk)
+                else:
+                    selector.unregister(process.stdout)
+            if process.poll() is not None:
+                # A child left behind may hold the pipe open for ever.
+                ended_at = ended_at or time.monotonic()
+                if time.monotonic() - ended_at > 4 * _TICK:
+                    return None
+            elif time.monotonic() > deadline:
+                return f"Stopped: timed out after {seconds:g} s (--tool-timeout)"
+            elif output.total > MAX_OUTPUT:
+                return "Stopped: it printed over 256 MB"

@@ -1,0 +1,44 @@
+"""The tools that concern the task itself, not the workspace."""
+
+import json
+import re
+
+from woodox.errors import Stopped, ToolError
+from woodox.memory.blackboard import read_whole
+from woodox.memory.log import Log
+from woodox.text import one_line
+
+_REFERENCE = re.compile(r"(urn:woodox:\w+:\w+)(?:#(?:L(\d{1,12})|C(\d{1,12})))?")
+
+
+class Recall:
+    def __init__(self, log: Log, page_size: int) -> None:
+        self._log = log
+        self._page_size = page_size
+
+    def recall(self, query: str) -> str:
+        """Open an IRI from an earlier step. Add #L200 to start at that line of a long text."""
+        if not (reference := _REFERENCE.search(query)):
+            raise ToolError("recall takes an IRI that begins with urn:woodox:.")
+        iri, line, character = reference.groups()
+        if (node := read_whole(self._log, iri)) is None:
+            raise ToolError(f"There is no node {iri}.")
+        is_text = node["@type"][0] in ("wx:ToolResult", "wx:Blob")
+        text: str = node["text"] if is_text else json.dumps(node, ensure_ascii=False)
+        start = int(character or 0)
+        if line:
+            start = len(text) - len(text.split("\n", max(int(line) - 1, 0))[-1])
+        page = text[start : start + self._page_size]
+        if start + len(page) >= len(text):
+            return page
+        page = page[: page.rfind("\n") + 1] or page
+        stop = start + len(page)
+        lines = text.count("\n", 0, stop)
+        rest = f"#L{lines + 1}" if page.endswith("\n") else f"#C{stop}"
+        total = text.count("\n") + (not text.endswith("\n"))
+        return f"{page}\n[It has {total} lines in all. For more, recall {iri}{rest}]"
+
+
+def give_up(reason: str) -> str:
+    """End the task as failed. Better than claiming a success that is not real."""
+    raise Stopped(f"The agent gave up: {one_line(reason, 1000)}")

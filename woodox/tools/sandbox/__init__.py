@@ -1,0 +1,1 @@
+"""The OS sandbox: one policy, enforced by bubblewrap on Linux and Seatbelt on macOS."""
