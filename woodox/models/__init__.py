@@ -1,0 +1,1 @@
+"""Talking to a model: one protocol and its back ends."""

@@ -1,0 +1,1 @@
+"""A model that runs in this process. Needs the `local` extra."""

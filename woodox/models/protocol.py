@@ -1,0 +1,65 @@
+"""What every model back end offers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from woodox.memory.digest import Message
+from woodox.ontology.nodes import Role
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    role: Role
+    messages: Sequence[Message]
+    tools: Sequence[Schema] = ()
+    """Each with a name, a description and parameters."""
+    must_call: bool = False
+    schema: Schema | None = None
+    """The JSON schema of a structured reply."""
+    pattern: str | None = None
+    """A regular expression for the whole reply, for a back end that can enforce one."""
+    temperature: float | None = None
+    max_tokens: int | None = None
+    seconds: float | None = None
+    poll: Callable[[], None] = lambda: None
+    """Called while the reply is awaited. It raises to abandon the request."""
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: dict[str, Any] | str
+    """A string if what the model sent is not a whole JSON object."""
+    id: str = ""
+    extras: dict[str, Any] = field(default_factory=dict)
+    """Fields that the endpoint wants back with the call."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    calls: Sequence[Call] = ()
+    reasoning: str = ""
+    usage: tuple[int, int] | None = None
+    """Tokens in and out, if the back end counted them."""
+    cut_short: bool = False
+    repairs: Sequence[str] = ()
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def context_tokens(self) -> int:
+        """The largest prompt to send, unless the user sets another."""
+
+    @property
+    def is_small(self) -> bool:
+        """Too small to choose its own steps, so the harness leads."""
+
+    def complete(self, request: Request) -> Reply:
+        """Raises `ModelError` once retries are spent."""
