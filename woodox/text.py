@@ -1,6 +1,7 @@
 """Making text from users, models and tools safe to store and show, and cutting it to size."""
 
 import re
+from collections.abc import Sequence
 
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _TERMINAL_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
@@ -51,3 +52,9 @@ def counted(number: int, noun: str) -> str:
 def listed(names: list[str], limit: int = 5) -> str:
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many items two sequences have in common at their start."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(first), len(second)))
