@@ -174,8 +174,9 @@ def answer_query(
 
 def _reader_folder(store: Store) -> Path:
     """A path for this reader's copy of the index. Copies left by killed readers are removed."""
-    readers = store.folder / "readers"
-    readers.mkdir(exist_ok=True)
+    readers = store.readers
+    with store.in_use():
+        readers.mkdir(exist_ok=True)
     for left in readers.iterdir():
         try:
             os.kill(int(left.name.split("-")[0]), 0)

@@ -13,7 +13,10 @@ from woodox.settings.sources import nearest
 STORE_NAME = ".woodox"
 
 # Named one by one, because `--store` may be a folder that holds the user's files too.
-_OURS = ("/.gitignore", "/log.*", "/index/", "/index.lock", "/readers/", "/snapshots/")
+_OURS = (
+    *("log.sqlite", "log.sqlite-wal", "log.sqlite-shm", "log.sqlite-journal", "log.lock"),
+    *("index.oxigraph", "index.readers", "index.lock", "snapshots.git"),
+)
 
 
 @contextmanager
@@ -26,10 +29,11 @@ def locked(path: Path) -> Iterator[None]:
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder = folder = folder.resolve()
         self.log_file = folder / "log.sqlite"
-        self.index = folder / "index"
-        self.snapshots = folder / "snapshots"
+        self.index = folder / "index.oxigraph"
+        self.readers = folder / "index.readers"
+        self.snapshots = folder / "snapshots.git"
 
     @classmethod
     def locate(cls, given: str | os.PathLike[str] | None, workspace: Path) -> "Store":
@@ -43,19 +47,49 @@ class Store:
     def exists(self) -> bool:
         return self.log_file.exists()
 
+    def own_paths(self) -> list[Path]:
+        """What belongs to the store, present or not."""
+        paths = [self.folder / name for name in _OURS]
+        if b"/.gitignore" in self._ignore_rules().splitlines():
+            paths.append(self.folder / ".gitignore")
+        return paths
+
     def open_log(self, *, create: bool = False) -> Log:
-        """The log. A reader of a store that does not exist gets an empty one and leaves no trace."""
+        """The log. Reading a store that does not exist gives an empty one and leaves no trace."""
         if not create and not self.exists():
             return Log(None)
-        try:
+        with self.laying_out():
+            return Log(self.log_file)
+
+    @contextmanager
+    def laying_out(self) -> Iterator[None]:
+        """Make the folder and hold its lock, so that two first runs do not both lay it out."""
+        with self.in_use():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Two first runs must not both lay out the schema.
             with locked(self.folder / "log.lock"):
-                log = Log(self.log_file)
-                if not (ignore := self.folder / ".gitignore").exists():
-                    ignore.write_text("\n".join(_OURS) + "\n")
-                return log
+                yield
+                self._keep_out_of_git()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Turn a refusal by the file system into a message with a remedy."""
+        try:
+            yield
         except OSError as error:
             raise UsageError(
                 f"Cannot use the store {self.folder}: {error.strerror}. Give another --store."
             ) from error
+
+    def _ignore_rules(self) -> bytes:
+        file = self.folder / ".gitignore"
+        return file.read_bytes() if file.exists() else b""
+
+    def _keep_out_of_git(self) -> None:
+        rules = self._ignore_rules()
+        # A .gitignore that was here first is the user's: it is added to, and not itself ignored.
+        wanted = [f"/{name}".encode() for name in (_OURS if rules else (".gitignore", *_OURS))]
+        if missing := [rule for rule in wanted if rule not in rules.splitlines()]:
+            end = b"\r\n" if b"\r\n" in rules else b"\n"
+            with (self.folder / ".gitignore").open("ab") as file:
+                file.write(end if rules and not rules.endswith(b"\n") else b"")
+                file.write(end.join(missing) + end)

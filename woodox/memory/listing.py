@@ -1,0 +1,149 @@
+"""Which of a workspace's files belong in a snapshot."""
+
+import os
+import re
+import subprocess
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from fnmatch import translate
+from pathlib import Path
+
+from woodox.errors import UsageError
+from woodox.memory.git import Git, fields
+from woodox.memory.store import STORE_NAME
+
+MAX_FILES = 200_000
+
+# A copy of the workspace borrows dependencies, but must rebuild caches from its own files.
+CACHES = (
+    *("__pycache__", "*.pyc", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"),
+    *(".coverage", ".coverage.*", ".nyc_output", ".tox", ".nox", ".DS_Store"),
+    *(STORE_NAME, ".woodox-*.tmp"),
+)
+_IS_CACHE = re.compile("|".join(map(translate, CACHES))).match
+_DEPENDENCIES = ("node_modules", ".venv", "*.egg-info")
+_MARKS_OF_CACHES = ("CACHEDIR.TAG", ".rustc_info.json")
+_MARK_OF_ENVIRONMENTS = "pyvenv.cfg"
+
+
+class Listing:
+    def __init__(self, git: Git, ours: Iterable[Path]) -> None:
+        """`ours` are the runtime's own files and folders, which may lie in the workspace."""
+        self._workspace = root = git.work_tree
+        # Against an index that does not exist, git lists every file that is not ignored.
+        self._git = replace(git, index=git.index.with_suffix(".none"))
+        self._ours = {str(path.relative_to(root)) for path in ours if root in path.parents}
+        # The user's git is asked only now, before an agent can have changed its settings.
+        tracked = fields(_ask_git(root, "ls-files", "-z", "--cached", "--recurse-submodules"))
+        self.tracked = {
+            path
+            for path in _outside(self._ours, tracked)
+            if not any(map(_IS_CACHE, path.split("/")))
+        }
+        top = _path_from_git(root, "rev-parse", "--show-toplevel")
+        self._top = root
+        self._excludes = git.index.with_suffix(".exclude")
+        self._excludes.write_bytes(b"")
+        # A repository above that tracks nothing here may well ignore everything here.
+        if top == root or (top and top in root.parents and tracked):
+            self._top = top
+            self._excludes.write_bytes(_personal_excludes(root))
+
+    def paths(self, known: Collection[str]) -> set[str]:
+        """The `known` paths, present or not, and every file that no rule leaves out."""
+        found = list(self._unignored("", self._top, f"--exclude-from={self._excludes}"))
+        marks = (*_MARKS_OF_CACHES, _MARK_OF_ENVIRONMENTS)
+        splits = (path.rpartition("/") for path in found)
+        generated = {folder for folder, _, name in splits if folder and name in marks}
+        if generated:
+            generated -= folders_of(known)
+        paths = {*known, *_outside(generated | self._ours, found)}
+        if len(paths) > MAX_FILES:
+            raise UsageError(
+                f"The workspace has over {MAX_FILES:,} files. "
+                "List generated ones in .gitignore, or give a smaller --workspace."
+            )
+        return paths
+
+    def left_out(self, known: Collection[str]) -> Iterator[str]:
+        """The topmost files and folders that `paths` leaves out, less caches."""
+        listed = self.paths(known) | self._ours
+        folders = folders_of(listed)
+        accounted_for = listed | folders
+        for folder in ("", *folders):
+            here = self._workspace / folder
+            if not (is_direct(here) and os.access(here, os.R_OK | os.X_OK) and here.is_dir()):
+                continue
+            for entry in here.iterdir():
+                path = str(entry.relative_to(self._workspace))
+                if path not in accounted_for and not _is_cache(entry):
+                    yield path
+
+    def _unignored(self, folder: str, top: Path, *options: str) -> Iterator[str]:
+        output = replace(self._git, work_tree=top).run(
+            *("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", *options),
+            *(f"--exclude={pattern}" for pattern in (*CACHES, *_DEPENDENCIES)),
+            cwd=self._workspace / folder,
+        )
+        for path in fields(output):
+            if path.endswith("/"):  # A nested repository, which git does not enter by itself.
+                yield from self._unignored(folder + path, self._workspace / folder / path)
+            else:
+                yield folder + path
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder on the way to any of `paths`."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+def is_direct(path: Path) -> bool:
+    """True if no link lies on the way to `path`."""
+    return os.path.realpath(path) == str(path)
+
+
+def _outside(excluded: Iterable[str], paths: Iterable[str]) -> Iterator[str]:
+    prefixes = tuple(f"{path}/" for path in excluded)
+    return (path for path in paths if not f"{path}/".startswith(prefixes))
+
+
+def _is_cache(entry: Path) -> bool:
+    if _IS_CACHE(entry.name):
+        return True
+    tagged = any(os.access(entry / mark, os.F_OK) for mark in _MARKS_OF_CACHES)
+    return tagged and not os.access(entry / _MARK_OF_ENVIRONMENTS, os.F_OK)
+
+
+def _personal_excludes(workspace: Path) -> bytes:
+    """The ignore rules that a repository keeps outside its .gitignore files."""
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    files = (
+        _path_from_git(workspace, "config", "--path", "core.excludesFile")
+        or settings / "git/ignore",
+        _path_from_git(workspace, "rev-parse", "--git-path", "info/exclude"),
+    )
+    readable = (file for file in files if file and os.access(file, os.R_OK) and file.is_file())
+    return b"\n".join(file.read_bytes() for file in readable)
+
+
+def _path_from_git(workspace: Path, *arguments: str) -> Path | None:
+    answer = os.fsdecode(_ask_git(workspace, *arguments)).removesuffix("\n")
+    return workspace / answer if answer else None
+
+
+def _ask_git(workspace: Path, *arguments: str) -> bytes:
+    """A read-only question to the user's repository. Without one, the answer is empty."""
+    # A git hook sets these for its own repository, which need not be the workspace's.
+    inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    environment = {name: value for name, value in os.environ.items() if name not in inherited}
+    return subprocess.run(
+        ["git", "-c", "core.fsmonitor=false", *arguments],
+        cwd=workspace,
+        env=environment | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    ).stdout
