@@ -53,10 +53,14 @@ class Raw:
 
 @dataclass
 class BreakOff:
-    """A stream that stops early: the connection drops, the body just ends, or nothing follows."""
+    """A stream that stops early.
+
+    `how`: the connection will "drop", the body will "end", it will "stall" in silence, or it will
+    "idle", with keep-alive comments for ever.
+    """
 
     text: str = "Half of an ans"
-    how: str = "drop"  # or "end", "stall"
+    how: str = "drop"
 
 
 class Silence:
@@ -76,7 +80,7 @@ def tool_call(name, arguments, call_id=...):
     return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
-def status(code, message="Something went wrong", *, headers=None, **fields):
+def status(code, message="Something went wrong", /, *, headers=None, **fields):
     """An error in OpenAI's form."""
     return Raw(json.dumps({"error": {"message": message, **fields}}), code, headers or {})
 
@@ -166,6 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._stream([delta(content=text)], ended=how == "end")
                 if how == "stall":
                     endpoint.closing.wait()
+                while how == "idle" and not endpoint.closing.wait(0.02):
+                    self._chunks(b": still here\n\n")
             case Silence():
                 endpoint.closing.wait()
             case HangUp():
@@ -195,7 +201,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, chunks, *, ended):
         self._start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
-        parts = [*map(_event, chunks), *([b""] if ended else [])]
+        self._chunks(*map(_event, chunks), *([b""] if ended else []))
+
+    def _chunks(self, *parts):
         self.wfile.write(b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in parts))
 
     def _start(self, code, headers):

@@ -12,11 +12,16 @@ from woodox.models.protocol import Call, Reply, Schema
 
 _DECODER = json.JSONDecoder(strict=False)
 _THINKING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
-_XML_CALL = re.compile(r"<function=([\w.-]+)>(.*?)</function>", re.DOTALL)
+# Some chat templates write the opening tag themselves.
+_THINKING_BEGUN = re.compile(r"\A((?:(?!<think>|<tool_call>|```).)*?)^</think>$", re.S | re.M)
+_XML_CALL = re.compile(r"<function=([\w.-]+)>(.*?)(</function>|\Z)", re.DOTALL)
 _XML_PARAMETER = re.compile(r"<parameter=(\w+)>\n?(.*?)\n?</parameter>", re.DOTALL)
 _CALL_START = re.compile(r"""\{\s*["'](?:name|tool|function)["']\s*:\s*["']([\w.-]+)["']""")
 _NAMED_CALL = re.compile(r"\[TOOL_CALLS\]\s*(\w+)(?:\[ARGS\])?(?=\{)")
-_WRAPPERS = re.compile(r"</?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|```\w*\s*```|\[[\s,]*\]")
+_ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
+_WRAPPERS = re.compile(
+    r"</?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|```\w*[\s,\[\]]*```|(?<!\w)\[[\s,]*\]"
+)
 _MOST_TRIES = 200
 
 
@@ -66,7 +71,7 @@ def json_objects(text: str) -> Iterator[tuple[dict[str, Any], int, int]]:
 
 def tidy(reply: Reply, tools: Sequence[Schema]) -> Reply:
     """Move thinking and tool calls out of a reply's text, to where they belong."""
-    if thinking := _THINKING.match(reply.text):
+    if thinking := _THINKING.match(reply.text) or _THINKING_BEGUN.match(reply.text):
         reasoning = reply.reasoning + thinking[1].strip()
         reply = replace(reply, text=reply.text[thinking.end() :].lstrip(), reasoning=reasoning)
     if reply.calls or not tools:
@@ -86,12 +91,12 @@ def tidy(reply: Reply, tools: Sequence[Schema]) -> Reply:
 
 
 def _calls_in_text(text: str, names: set[str]) -> list[tuple[Call, int, int]]:
-    found = [
-        (Call(m[1], dict(_XML_PARAMETER.findall(m[2])) or read_arguments(m[2].strip())), *m.span())
-        for m in _XML_CALL.finditer(text)
-    ]
-    if found:
-        return found
+    # Whichever form opens first is the call. The other may be the content of a file in it.
+    xml, first = _XML_CALL.search(text), _CALL_START.search(text) or _NAMED_CALL.search(text)
+    if xml and not (first and first.start() < xml.start()):
+        matches = (m for m in _XML_CALL.finditer(text) if m[3] or m[1] in names)
+        return [(_xml_call(match), *match.span()) for match in matches]
+    found = []
     named = {match.end(): match for match in _NAMED_CALL.finditer(text)}
     marked = "<tool_call>" in text
     for value, start, stop in json_objects(text):
@@ -99,17 +104,26 @@ def _calls_in_text(text: str, names: set[str]) -> list[tuple[Call, int, int]]:
             found.append((Call(named[start][1], value), named[start].start(), stop))
         elif (call := _as_call(value)) and (marked or call.name in names):
             found.append((call, start, stop))
-    if not found and (broken := _CALL_START.search(text)) and broken[1] in names:
-        rest = text[broken.start() :].partition("</tool_call>")[0].strip()
-        whole = _loose_json(rest)
-        if (call := _as_call(whole) if isinstance(whole, dict) else None) or '"arguments"' in rest:
+    broken = _CALL_START.search(text, found[-1][2] if found else 0)
+    if broken and broken[1] in names:
+        rest = text[broken.start() :].partition("</tool_call>")[0].strip().removesuffix("```")
+        whole = _loose_json(rest) or _loose_json(rest + "}")
+        call = _as_call(whole) if isinstance(whole, dict) else None
+        if call or marked or any(f'"{key}"' in rest for key in _ARGUMENT_KEYS[:2]):
             found.append((call or Call(broken[1], rest), broken.start(), len(text)))
     return found
+
+
+def _xml_call(match: re.Match[str]) -> Call:
+    name, inside, closed = match.groups()
+    if not closed:
+        return Call(name, inside)
+    return Call(name, dict(_XML_PARAMETER.findall(inside)) or read_arguments(inside.strip()))
 
 
 def _as_call(value: dict[str, Any]) -> Call | None:
     if isinstance(value.get("function"), dict):
         value = value["function"]
     name = value.get("name") or value.get("tool") or value.get("function")
-    key = next((key for key in ("arguments", "parameters", "args", "input") if key in value), None)
+    key = next((key for key in _ARGUMENT_KEYS if key in value), None)
     return Call(name, read_arguments(value[key])) if isinstance(name, str) and key else None

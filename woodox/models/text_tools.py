@@ -15,10 +15,10 @@ def as_text(messages: Sequence[Message], tools: Sequence[Schema]) -> list[Messag
     """The same conversation with only system, user and assistant text, in alternating turns."""
     turns: list[Message] = []
     for message in messages:
-        role, content = message["role"], message["content"] or ""
+        role, content = message["role"], message.get("content") or ""
         if role == "tool":
             role, content = "user", f"<tool_response>\n{content}\n</tool_response>"
-        for call in message.get("tool_calls", ()):
+        for call in message.get("tool_calls") or ():
             name, arguments = json.dumps(call["function"]["name"]), call["function"]["arguments"]
             content += f'<tool_call>{{"name": {name}, "arguments": {arguments}}}</tool_call>'
         if turns and turns[-1]["role"] == role:

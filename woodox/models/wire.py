@@ -1,15 +1,17 @@
 """Putting a Chat Completions reply together, streamed or not, trusting no field to be there."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from woodox.models.protocol import Call, Reply
 from woodox.models.repair import read_arguments
-from woodox.text import one_line
 
 _MAX_REPLY_BYTES = 64 * 1024 * 1024
+_PAGE = re.compile(r"<(?:!doctype|html|head|body)\b", re.IGNORECASE)
+_TITLE = re.compile(r"<title>([^<]+)", re.IGNORECASE)
 
 
 class BrokenReply(Exception):
@@ -20,7 +22,7 @@ class BrokenReply(Exception):
 class _PartialCall:
     id: str = ""
     name: str = ""
-    arguments: Any = ""
+    arguments: str = ""
     extras: dict[str, Any] = field(default_factory=dict)
 
 
@@ -36,9 +38,10 @@ class _Assembly:
     def add(self, chunk: dict[str, Any]) -> None:
         if error := chunk.get("error"):
             raise BrokenReply(f"it sent an error: {error_message(error)}")
-        usage = chunk.get("usage") or {}
-        if isinstance(tokens_in := usage.get("prompt_tokens"), int) and tokens_in > 0:
-            self.usage = tokens_in, int(usage.get("completion_tokens") or 0)
+        match chunk.get("usage"):
+            case {"prompt_tokens": int(tokens_in), **rest} if tokens_in > 0:
+                tokens_out = rest.get("completion_tokens")
+                self.usage = tokens_in, max(tokens_out, 0) if isinstance(tokens_out, int) else 0
         for choice in (chunk.get("choices") or [])[:1]:
             self.finish = choice.get("finish_reason") or self.finish
             part = choice.get("delta") or choice.get("message") or {}
@@ -53,29 +56,50 @@ class _Assembly:
         name, call_id = function.get("name") or "", str(fragment.get("id") or "")
         call = self.by_index.get(fragment.get("index"))
         # Some servers give every call the same index, or none.
-        if call is None or whole or (name and call.name and _is_another(call, name, call_id)):
+        if call is None or whole or (name and call.name and _is_another(call, fragment)):
             call = self.by_index[fragment.get("index")] = _PartialCall()
             self.calls.append(call)
         call.id, call.name = call.id or call_id, call.name or str(name)
         if "extra_content" in fragment:
             call.extras["extra_content"] = fragment["extra_content"]
-        if isinstance(arguments := function.get("arguments"), str):
-            call.arguments += arguments
-        elif arguments is not None:
+        arguments = function.get("arguments")
+        # Some servers send an empty object before the real arguments, or after them.
+        if isinstance(arguments, str) and arguments != "{}":
+            is_placeholder = call.arguments == "{}" and arguments.startswith("{")
+            call.arguments = arguments if is_placeholder else call.arguments + arguments
+        elif arguments == "{}":
+            call.arguments += "" if _is_whole(call.arguments) else arguments
+        elif arguments is not None and (arguments or not call.arguments):
             call.arguments = json.dumps(arguments)
 
     def reply(self) -> Reply:
-        calls = [Call(c.name, read_arguments(c.arguments), c.id, c.extras) for c in self.calls]
-        text, reasoning = "".join(self.text), "".join(self.reasoning)
-        return Reply(text, calls, reasoning, self.usage, cut_short=self.finish == "length")
+        sent = [whole_characters(call.arguments) for call in self.calls]
+        calls = [
+            Call(call.name, read_arguments(arguments), call.id, call.extras)
+            for call, arguments in zip(self.calls, sent, strict=True)
+        ]
+        cut_short = self.finish == "length"
+        if cut_short and calls and not _is_whole(sent[-1]):
+            # More arguments may have been on their way, so even a missing brace is a loss.
+            calls[-1] = replace(calls[-1], arguments=sent[-1])
+        text, reasoning = (whole_characters("".join(part)) for part in (self.text, self.reasoning))
+        return Reply(text, calls, reasoning, self.usage, cut_short)
 
 
-def _is_another(call: _PartialCall, name: str, call_id: str) -> bool:
-    if name != call.name or (call_id and call_id != call.id):
+def _is_another(call: _PartialCall, fragment: dict[str, Any]) -> bool:
+    function, call_id = fragment["function"], str(fragment.get("id") or "")
+    if function["name"] != call.name or (call_id and call_id != call.id):
         return True
-    return call.arguments.rstrip().endswith("}") and isinstance(
-        read_arguments(call.arguments), dict
-    )
+    return _is_whole(call.arguments) and bool(function.get("arguments") or not call_id)
+
+
+def _is_whole(arguments: str) -> bool:
+    return arguments.rstrip().endswith("}") and isinstance(read_arguments(arguments), dict)
+
+
+def whole_characters(text: str) -> str:
+    """Join the halves of each surrogate pair, and replace a half that stands alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _text(content: Any) -> str:
@@ -85,9 +109,16 @@ def _text(content: Any) -> str:
 
 
 def error_message(error: Any) -> str:
-    while isinstance(error, dict) and (inner := error.get("message") or error.get("error")):
-        error = inner
-    return one_line(str(error), 300)
+    """The words of an error, out of whatever the server wrapped them in."""
+    match error:
+        case [only]:
+            return error_message(only)
+        case dict() if inner := error.get("message") or error.get("error") or error.get("detail"):
+            return error_message(inner)
+        case str() if _PAGE.search(error, 0, 200):
+            title = _TITLE.search(error)
+            return f"a web page ({title[1].strip()})" if title else "a web page"
+    return str(error)
 
 
 def read_reply(body: Iterable[bytes]) -> Reply:
@@ -95,6 +126,8 @@ def read_reply(body: Iterable[bytes]) -> Reply:
     assembly, document, streamed, done = _Assembly(), [], False, False
     try:
         for line in _lines(body):
+            if line.startswith("error:"):
+                assembly.add({"error": json.loads(line.removeprefix("error:"))})
             if not line.startswith("data:"):
                 document.append(line)
                 continue
@@ -104,10 +137,12 @@ def read_reply(body: Iterable[bytes]) -> Reply:
             if data:
                 assembly.add(json.loads(data, strict=False))
         if not streamed:
-            assembly.add(json.loads("\n".join(document), strict=False))
+            assembly.add(whole := json.loads("\n".join(document), strict=False))
+            if "choices" not in whole:
+                raise KeyError("choices")
     except (ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
         raise BrokenReply("its reply is not Chat Completions JSON") from error
-    if streamed and not done and not assembly.finish:
+    if assembly.finish == "error" or (streamed and not done and not assembly.finish):
         raise BrokenReply("the stream broke off")
     return assembly.reply()
 

@@ -1,0 +1,72 @@
+"""A request as a Chat Completions body, with a way around each thing that a server lacks."""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from woodox.models.protocol import Request, Schema
+from woodox.models.text_tools import as_text
+from woodox.models.wire import whole_characters
+
+SCHEMA_HEEDED = "heeded schema"
+"""What a server lacks if it accepts `response_format` and ignores it."""
+
+
+def body_for(request: Request, model: str, lacks: Collection[str]) -> dict[str, Any]:
+    """`lacks` holds names of the body's fields, and perhaps `SCHEMA_HEEDED`."""
+    messages, schema = list(request.messages), request.schema
+    if schema and ("response_format" in lacks or SCHEMA_HEEDED in lacks):
+        asked = f"Reply with one JSON object that fits this schema:\n{json.dumps(schema)}"
+        messages[0] = {**messages[0], "content": f"{messages[0]['content']}\n\n{asked}"}
+    body: dict[str, Any] = {
+        "model": model,
+        "messages": messages,
+        "stream": True,
+        "stream_options": None if "stream" in lacks else {"include_usage": True},
+        "temperature": request.temperature,
+        "max_tokens": request.max_tokens,
+    }
+    if "tools" in lacks:
+        body["messages"] = as_text(messages, request.tools)
+        if request.tools and request.must_call:
+            schema = schema or _any_call(request.tools)
+    elif request.tools:
+        body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+        body["tool_choice"] = "required" if request.must_call else None
+    if schema:
+        strict = schema.get("type") == "object" and _is_closed(schema)
+        named = {"name": request.role, "schema": schema, "strict": strict}
+        body["response_format"] = {"type": "json_schema", "json_schema": named}
+    kept = {key: value for key, value in body.items() if value is not None and key not in lacks}
+    # A lone surrogate, from a file's name or a model's own reply, has no UTF-8 form.
+    sendable: dict[str, Any] = json.loads(whole_characters(json.dumps(kept, ensure_ascii=False)))
+    return sendable
+
+
+def _any_call(tools: Sequence[Schema]) -> Schema:
+    calls = [
+        {
+            "type": "object",
+            "properties": {"name": {"const": tool["name"]}, "arguments": tool["parameters"]},
+            "required": ["name", "arguments"],
+            "additionalProperties": False,
+        }
+        for tool in tools
+    ]
+    # References start from the root.
+    shared = {k: v for tool in tools for k, v in tool["parameters"].get("$defs", {}).items()}
+    return {"anyOf": calls, "$defs": shared}
+
+
+def _is_closed(schema: Any) -> bool:
+    """OpenAI's strict mode refuses an object with an optional or an unnamed property."""
+    if isinstance(schema, list):
+        return all(map(_is_closed, schema))
+    if not isinstance(schema, dict):
+        return True
+    if schema.get("type") == "object" and (
+        schema.get("additionalProperties") is not False
+        or set(schema.get("properties", ())) - set(schema.get("required", ()))
+    ):
+        return False
+    return all(map(_is_closed, schema.values()))
