@@ -12,7 +12,7 @@ from woodox.errors import Refused, ToolError
 from woodox.memory.store import STORE_NAME
 from woodox.text import counted, inert, with_lf
 from woodox.tools.secrets import Secrets
-from woodox.tools.text_file import NotText, TextFile, write_atomically
+from woodox.tools.text_file import NotText, TextFile, encodable, write_atomically
 from woodox.tools.workspace import Workspace
 
 _NOT_SEARCHED = {".git", STORE_NAME, "node_modules", "__pycache__"}
@@ -28,15 +28,16 @@ class FileTools:
     def read_file(self, path: str, start: int | None = None, end: int | None = None) -> str:
         """Read a file, or its lines from `start` to `end` (counted from 1). Lists a folder."""
         real = self._workspace.resolve(path)
-        if real.is_dir():
-            entries = (entry for entry in real.iterdir() if entry.name != STORE_NAME)
-            return "\n".join(sorted(entry.name + "/" * entry.is_dir() for entry in entries))
-        # Masked before it is cut, as a range may hold only the middle of a private key.
-        text = self._secrets.mask(TextFile.open(real).shown)
-        if start is None and end is None:
+        with _in_plain_words(path):
+            if real.is_dir():
+                entries = (entry for entry in real.iterdir() if entry.name != STORE_NAME)
+                return "\n".join(sorted(entry.name + "/" * entry.is_dir() for entry in entries))
+            # Masked before it is cut, as a range may hold only the middle of a private key.
+            text = self._secrets.mask(TextFile.open(real).shown)
+        if not text or (start is None and end is None):
             return text
         lines = text.removesuffix("\n").split("\n")
-        first, last = max(start or 1, 1), len(lines) if end is None or end < 0 else end
+        first, last = max(start or 1, 1), len(lines) if end is None or end <= 0 else end
         if first > min(last, len(lines)):
             raise ToolError(f"That range is empty: {path} has {counted(len(lines), 'line')}.")
         return "\n".join(lines[first - 1 : last]) + "\n"
@@ -44,19 +45,21 @@ class FileTools:
     def write_file(self, path: str, content: str) -> str:
         """Create a file, or replace all of its content."""
         real = self._workspace.resolve(path, writing=True)
-        content = _encodable(content)
-        if real.exists():
-            with contextlib.suppress(NotText):
-                file = TextFile.open(real)
-                file.save(self._secrets.restore(content, file.text))
-                return f"Wrote {path}."
-        write_atomically(real, self._secrets.restore(content, "").encode())
+        content = encodable(content)
+        with _in_plain_words(path):
+            if real.exists():
+                with contextlib.suppress(NotText):
+                    file = TextFile.open(real)
+                    file.save(self._secrets.restore(content, file.text))
+                    return f"Wrote {path}."
+            write_atomically(real, self._secrets.restore(content, "").encode())
         return f"Wrote {path}."
 
     def edit_file(self, path: str, old: str, new: str) -> str:
         """Replace the one place in a file that reads exactly `old` with `new`."""
-        file = TextFile.open(self._workspace.resolve(path, writing=True))
-        old, new = (self._secrets.restore(with_lf(_encodable(t)), file.text) for t in (old, new))
+        with _in_plain_words(path):
+            file = TextFile.open(self._workspace.resolve(path, writing=True))
+        old, new = (self._secrets.restore(with_lf(encodable(t)), file.text) for t in (old, new))
         if not old:
             raise ToolError("`old` is empty. Quote the text to replace, or use write_file.")
         start = file.shown.find(inert(old))
@@ -66,11 +69,10 @@ class FileTools:
             raise ToolError(
                 f"`old` is in {path} more than once. Quote more of the lines around it."
             )
-        # What `old` and `new` share at either end is untouched, so it keeps its own bytes.
-        head = len(os.path.commonprefix([old, new]))
-        tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
-        kept_before, kept_after = file.text[: start + head], file.text[start + len(old) - tail :]
-        file.save(kept_before + new[head : len(new) - tail] + kept_after)
+        if old == new:
+            raise ToolError("`old` and `new` are the same, so nothing was changed.")
+        with _in_plain_words(path):
+            file.replace(start, start + len(old), new)
         return f"Edited {path}."
 
     def search(self, pattern: str, path: str | None = None) -> str:
@@ -82,12 +84,14 @@ class FileTools:
         deadline = time.monotonic() + _SEARCH_SECONDS
         matches: list[str] = []
         try:
-            for name, text in self._texts(self._workspace.resolve(path or ".")):
-                for number, line in enumerate(text.split("\n"), 1):
+            for name, text in self._texts(path or "."):
+                for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
                     if (seconds := deadline - time.monotonic()) <= 0:
                         raise TimeoutError
-                    if found := compiled.search(line, timeout=seconds):
-                        start = max(0, found.start() - 200)
+                    # `f(x)` is a valid expression, but whoever sends it means the text.
+                    found = compiled.search(line, timeout=seconds)
+                    if (column := found.start() if found else line.find(pattern)) >= 0:
+                        start = max(0, column - 200)
                         matches.append(f"{name}:{number}: {line[start : start + 400]}")
                     if len(matches) == _MAX_MATCHES:
                         return "\n".join([*matches, "[More may match. Narrow the search.]"])
@@ -95,12 +99,18 @@ class FileTools:
             matches.append(f"[Stopped after {_SEARCH_SECONDS} s. Simplify or narrow the search.]")
         return "\n".join(matches) or "No matches."
 
-    def _texts(self, top: Path) -> Iterator[tuple[str, str]]:
-        top.stat()
-        for path in _walk(top) if top.is_dir() else [top]:
+    def _texts(self, top: str) -> Iterator[tuple[str, str]]:
+        real = self._workspace.resolve(top)
+        with _in_plain_words(top):
+            if not real.is_dir():
+                yield self._named_text(real)
+        for path in _walk(real):
             with contextlib.suppress(Refused, ToolError, OSError):
-                file = TextFile.open(self._workspace.resolve(str(path)))
-                yield self._workspace.name(path), self._secrets.mask(file.shown)
+                yield self._named_text(path)
+
+    def _named_text(self, path: Path) -> tuple[str, str]:
+        file = TextFile.open(self._workspace.resolve(str(path)))
+        return self._workspace.name(path), self._secrets.mask(file.shown)
 
 
 def _walk(top: Path) -> Iterator[Path]:
@@ -112,6 +122,11 @@ def _walk(top: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted(names))
 
 
-def _encodable(text: str) -> str:
-    """Join split surrogate pairs and replace lone ones, which no encoding can hold."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+@contextlib.contextmanager
+def _in_plain_words(path: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise ToolError(f"There is no {path}. Use read_file on a folder to list it.") from error
+    except OSError as error:
+        raise ToolError(f"Cannot use {path}: {error.strerror}.") from error

@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Mapping
 
+from woodox.errors import ToolError
+
 _SECRET_NAME = re.compile(
     r"(?:^|_)(?:KEY|PAT|PASS|PWD|AUTH|COOKIE|DSN)(?:_|$)|APIKEY|TOKEN(?!S|IZER)|SECRET|PASSW|CREDENTIAL",
     re.IGNORECASE,
@@ -12,44 +14,77 @@ _SECRET_NAME = re.compile(
 _SHORTEST = 8
 _MASK = re.compile(r"\[masked:[0-9a-f]{8}\]")
 _NAMED = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret[_-]?key|secret|token|passw(?:or)?d)"
+# A key may follow an escaped line end, in JSON or a repr, or the sign of a diff's line.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+# Words joined as programmers join them: `sha256_digest`, `Ed25519PrivateKey`, `self.token2`.
+_IDENTIFIER = (
+    r"(?-i:_?[a-z]+\d*(?:[_.]+[a-z]+\d*)+|[A-Z]+\d*(?:_[A-Z]+\d*)+"
+    r"|[A-Z]{0,4}[a-z]++\d*(?:[A-Z][a-z]{2,}+\d*)+|[A-Za-z_]\w{0,60}\.[a-z_]+)(?![^\s\"'])"
+)
 
 # Each pattern's group is the secret. The cheap words let most text skip the pattern.
 _KINDS = [
     (words, re.compile(pattern))
     for words, pattern in (
-        (("sk-",), r"(?<![\w-])(sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,})"),
-        (("k_live_", "k_test_"), r"\b([sr]k_(?:live|test)_\w{16,})"),
-        (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\b(gh[pousr]_[A-Za-z0-9]{20,})"),
-        (("github_pat_", "glpat-", "pypi-ag"), r"\b((?:github_pat_|glpat-|pypi-Ag)[\w-]{20,})"),
-        (("hf_", "npm_", "gsk_", "xai-"), r"\b((?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})"),
-        (("akia", "asia"), r"\b(A[KS]IA[0-9A-Z]{16})\b"),
-        (("aiza",), r"\b(AIza[\w-]{35})"),
-        (("xox",), r"\b(xox[abeprs]-[\w-]{10,})"),
-        (("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"),
+        (("sk-",), _START + r"(sk-(?=[\w-]{0,99}[^\W_]{12})(?=[\w-]{0,99}[0-9A-Z])[\w-]{20,})"),
+        (("k_live_", "k_test_"), _START + r"([sr]k_(?:live|test)_\w{16,})"),
+        (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _START + r"(gh[pousr]_[A-Za-z0-9]{20,})"),
+        (
+            ("github_pat_", "glpat-", "pypi-ag"),
+            _START + r"((?:github_pat_|glpat-|pypi-Ag)[\w-]{20,})",
+        ),
+        (("hf_", "npm_", "gsk_", "xai-"), _START + r"((?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})"),
+        (("akia", "asia"), _START + r"(A[KS]IA[0-9A-Z]{16})\b"),
+        (("aiza",), _START + r"(AIza[\w-]{35})"),
+        (("xox",), _START + r"(xox[abeprs]-[\w-]{10,})"),
+        (("eyj",), _START + r"(eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"),
         (("bearer ",), r"(?i)\bbearer ((?=\S{0,200}\d)[\w.~+/-]{16,}=*)"),
         (("basic ",), r"(?i)authorization[\"']?: ?[\"']?basic ([A-Za-z0-9+/]{8,}=*)"),
         (("://",), r"://[^\s:/@]{0,100}:(?![$<{%])([^\s/@\"']{3,200})@"),
         (
             ("key", "secret", "token", "passw"),
             rf"(?i){_NAMED}[\"']? {{0,8}}[:=] {{0,8}}[\"']"
-            r"(?![$<{%])((?=[^\s\"']{0,200}\d)[^\s\"']{8,2000})[\"']",
+            rf"(?![$<{{%]|https?:|{_IDENTIFIER})"
+            r"((?=[^\s\"']{0,200}\d)[^\s\"']{8,2000})(?<!\\)[\"']",
         ),
         (
             ("key", "secret", "token", "passw"),
-            rf"(?im){_NAMED} {{0,8}}[:=] {{0,8}}(?![a-z_]\w{{0,60}}\.[a-z_])"
+            rf"(?im){_NAMED} {{0,8}}[:=] {{0,8}}(?!{_IDENTIFIER}|[~.]?/[a-z.]+/)"
             r"((?=\S{0,200}\d)(?=\S{0,200}[a-z])[\w/+.~@!#^&*-]{8,2000}=*)(?=[ \t\r]*$| #)",
+        ),
+        # As `env` prints them and `.env` holds them. There the name alone is evidence enough.
+        (
+            ("key", "secret", "token", "passw"),
+            r"(?:API_?KEY|(?:ACCESS|PRIVATE|SECRET)_KEY(?:_BASE)?|SECRET|TOKEN|PASSW(?:OR)?D)="
+            r"[\"']?(?![$<{%(\[`]|[~.]?/[a-z.]+/)([^\s\"'\\,;()`]{8,2000}+)(?![,()])",
+        ),
+        (
+            ("key=", "secret=", "token=", "passw"),
+            rf"(?i)[?&](?:\w{{0,20}}_)?{_NAMED}=((?=[\w%.~-]{{0,200}}\d)[\w%.~-]{{8,2000}})",
         ),
     )
 ]
+# Between a key's lines may be anything: quotes in source code, a diff's signs, grep's file names.
 _PRIVATE_KEY = re.compile(
-    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)((?:[\w+/=\s\\:,]|-(?!-)){0,20000})"
+    r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)"
+    r"(?=.{0,200}?[A-Za-z0-9+/]{32})((?:(?!-----).){0,20000})"
 )
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{16,}")
+_LOCATION = re.compile(r"https?://|/[a-z.]+(?:/|$)|/Users/")
 
 
 def is_secret_variable(name: str, value: str) -> bool:
-    named = bool(_SECRET_NAME.search(name)) and name != "PWD"
-    return named or any(pattern.search(value) for _, pattern in _KINDS)
+    if name in ("PWD", "PATH", "HOME"):
+        return False
+    return bool(_SECRET_NAME.search(name) or _PRIVATE_KEY.search(value)) or any(
+        pattern.search(value) for _, pattern in _KINDS
+    )
+
+
+def _worth_masking(value: str) -> bool:
+    """A path or an ordinary word would be masked wherever it appeared."""
+    is_word = value.isalpha() and value.islower() and len(value) < 16
+    return len(value) >= _SHORTEST and not is_word and not _LOCATION.match(value)
 
 
 class Secrets:
@@ -58,19 +93,18 @@ class Secrets:
         self._values: dict[str, str] = {}
         self._from_environment = sorted(
             {
-                value
+                line
                 for name, value in environment.items()
-                if _SECRET_NAME.search(name)
-                and len(value) >= _SHORTEST
-                and not value.startswith(("/", "http"))
-                and not (value.isalpha() and value.islower() and len(value) < 16)
+                if is_secret_variable(name, "")
+                for line in map(str.strip, value.splitlines())
+                if _worth_masking(line) and not line.startswith("-----")
             },
             key=len,
             reverse=True,
         )
 
     def mask(self, text: str) -> str:
-        """Replace each secret with a mask that stands for that one value. Lines stay as they are."""
+        """Replace each secret with a mask that stands for that one value. Lines do not move."""
         for value in self._from_environment:
             if value in text:
                 text = text.replace(value, self._mask_for(value))
@@ -90,12 +124,21 @@ class Secrets:
 
         def real(match: re.Match[str]) -> str:
             value = self._values.get(match[0], match[0])
-            return match[0] if value in self._from_environment and value not in file_text else value
+            if value in self._from_environment and value not in file_text:
+                raise ToolError(
+                    f"{match[0]} is a secret from the user's environment, and may not be copied "
+                    "into a file. Nothing was written. Refer to its variable instead."
+                )
+            return value
 
         return _MASK.sub(real, text)
 
+    def holds_mask(self, text: str) -> bool:
+        return any(mask in self._values for mask in _MASK.findall(text))
+
     def _mask_group(self, match: re.Match[str]) -> str:
-        if "[masked:" in match[1] or match[0].startswith("://[masked:"):
+        # Masks never nest, as `restore` makes one pass.
+        if "[masked:" in match[0]:
             return match[0]
         before, after = (
             match.string[match.start() : match.start(1)],

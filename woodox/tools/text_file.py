@@ -1,20 +1,16 @@
 """A text file that can be changed without disturbing any byte that the change does not touch."""
 
-import difflib
+import contextlib
 import os
-import re
 import stat
-from collections import Counter
 from pathlib import Path
 
 from woodox.encoding import detect_encoding
 from woodox.errors import ToolError
-from woodox.text import inert, with_lf
+from woodox.text import inert, shared_length, with_lf
+from woodox.tools.merge import first_line_end, joined, merged, usual_line_end
 
 MAX_BYTES = 16 * 1024 * 1024
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_MOST_LINES_TO_ALIGN = 20_000
 
 
 class NotText(ToolError):
@@ -43,9 +39,36 @@ class TextFile:
 
     def save(self, text: str) -> None:
         """Make the file read as `text`, in its own encoding and with its own line ends."""
-        merged = self._merged(text)
+        line_end = usual_line_end(self._original)
+        self._write(merged(self._original, with_lf(text), line_end or first_line_end(text)))
+
+    def replace(self, start: int, stop: int, new: str) -> None:
+        """Put `new` in place of `shown[start:stop]`. No byte outside that span changes."""
+        old, new = self.shown[start:stop], with_lf(new)
+        head = shared_length(old, new)
+        tail = shared_length(old[head:][::-1], new[head:][::-1])
+        start, stop = self._offset(start + head), self._offset(stop - tail)
+        before, span, after = (
+            self._original[:start],
+            self._original[start:stop],
+            self._original[stop:],
+        )
+        # New lines end as the line that they join does, unless that ends in a stray CR.
+        if (line_end := first_line_end(after)) in (None, "\r"):
+            line_end = usual_line_end(self._original)
+        self._write(joined([before, merged(span, new[head : len(new) - tail], line_end), after]))
+
+    def _offset(self, position: int) -> int:
+        """Where a position in `text` is in the original, in which a line end may be longer."""
+        found = self._original.find("\r\n")
+        while 0 <= found < position:
+            position += 1
+            found = self._original.find("\r\n", found + 2)
+        return position
+
+    def _write(self, text: str) -> None:
         try:
-            data = self._encoding.encode(merged)
+            data = self._encoding.encode(text)
         except UnicodeEncodeError as error:
             raise ToolError(
                 f"{self.path.name} is in {self._encoding.name}, which has no "
@@ -53,43 +76,10 @@ class TextFile:
             ) from error
         write_atomically(self.path, data)
 
-    def _merged(self, text: str) -> str:
-        ends = Counter(_LINE_END.findall(self._original))
-        if not ends:
-            return text
-        line_end = ends.most_common(1)[0][0]
-        old = _LINE.findall(self._original)
-        new = _LINE.findall(with_lf(text))
-        old_shown, new_shown = _LINE.findall(self.shown), [inert(line) for line in new]
-        merged: list[str] = []
-        for tag, start, stop, new_start, new_stop in _alignment(old_shown, new_shown):
-            if tag == "equal":
-                merged += old[start:stop]
-                continue
-            replaced_ends = _LINE_END.findall("".join(old[start:stop]))
-            for offset, line in enumerate(new[new_start:new_stop]):
-                end = (
-                    replaced_ends[min(offset, len(replaced_ends) - 1)]
-                    if replaced_ends
-                    else line_end
-                )
-                merged.append(line.replace("\n", end))
-        return "".join(merged)
 
-
-def _alignment(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
-    """Like difflib's opcodes, but quick on a small change to a large file."""
-    head = len(os.path.commonprefix([old, new]))
-    tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
-    old_stop, new_stop = len(old) - tail, len(new) - tail
-    middle: list[tuple[str, int, int, int, int]] = [("replace", head, old_stop, head, new_stop)]
-    if old_stop - head < _MOST_LINES_TO_ALIGN:
-        matcher = difflib.SequenceMatcher(None, old[head:old_stop], new[head:new_stop])
-        middle = [
-            (tag, a + head, b + head, c + head, d + head)
-            for tag, a, b, c, d in matcher.get_opcodes()
-        ]
-    return [("equal", 0, head, 0, head), *middle, ("equal", old_stop, len(old), new_stop, len(new))]
+def encodable(text: str) -> str:
+    """Join split surrogate pairs and replace lone ones, which no encoding can hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -100,8 +90,9 @@ def write_atomically(path: Path, data: bytes) -> None:
         with temporary.open("xb") as file:
             if path.exists():
                 old = path.stat()
-                if os.geteuid() == 0:
-                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
+                with contextlib.suppress(OSError):
+                    os.fchown(file.fileno(), -1, old.st_gid)
+                    os.fchown(file.fileno(), old.st_uid, -1)
                 os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
             file.write(data)
             file.flush()
