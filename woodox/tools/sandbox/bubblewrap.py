@@ -2,11 +2,16 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from woodox.errors import ToolError
 from woodox.tools.sandbox.policy import Access, Policy
+from woodox.tools.sandbox.toolchains import paths_in
+
+_ROOT = Path("/")
 
 
 class Copy(NamedTuple):
@@ -15,22 +20,45 @@ class Copy(NamedTuple):
     folder: Path
     borrowed: Sequence[str]
 
+    def has_room_for(self, name: str | Path) -> bool:
+        """Whether the way to `name` is free of links and files, as another state's may not be."""
+        path = self.folder.resolve() / name
+        blocked = any(folder.is_file() for folder in path.parents)
+        return not blocked and os.path.realpath(path) == str(path)
+
 
 def bubblewrap(policy: Policy, copy: Copy | None) -> list[str]:
     # A PID namespace of its own ends every child with the command, and hides our environment.
-    argv = ["bwrap", "--die-with-parent", "--unshare-all", "--cap-drop", "ALL"]
+    argv = [_program(policy), "--die-with-parent", "--unshare-all", "--cap-drop", "ALL"]
     argv += ["--share-net"] * policy.network
-    argv += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
+    argv += ["--bind" if policy.access(_ROOT) == "write" else "--ro-bind", "/", "/"]
+    argv += ["--dev", "/dev", "--proc", "/proc"]
     rules: dict[Path, Access] = {**policy.rules, **dict.fromkeys(_host_sockets(policy), "hide")}
-    for path in sorted(rules, key=lambda path: len(path.parts)):
+    for path in sorted(rules.keys() - {_ROOT}, key=lambda path: len(path.parts)):
+        if not os.access(path, os.F_OK):
+            continue
+        _clear_the_way(policy, path)
         if copy and path == policy.workspace:
-            # Mounted at the original path, so that an editable install imports the copy's code.
-            argv += ["--bind", str(copy.folder), str(path)]
-            for name in copy.borrowed:
-                argv += ["--ro-bind-try", str(path / name), str(path / name)]
-        elif os.access(path, os.F_OK):
+            argv += _mount_copy(path, copy)
+        elif not copy or _applies_to_copy(policy, path, rules[path], copy):
             argv += _mount(policy, path, rules[path])
+    for link in filter(Path.is_symlink, policy.links):
+        _clear_the_way(policy, link)
+        argv += ["--symlink", str(link.readlink()), str(link)]
     return [*argv, "--chdir", str(policy.workspace), "--"]
+
+
+def _program(policy: Policy) -> str:
+    """The real bwrap, not one that a command left in a folder on PATH."""
+    folders = [f for f in paths_in("PATH") if policy.access(f.resolve()) != "write"]
+    if program := shutil.which("bwrap", path=os.pathsep.join([os.defpath, *map(str, folders)])):
+        return program
+    raise ToolError("bwrap is only in a folder that commands can write to. Install it elsewhere.")
+
+
+def _private(policy: Policy) -> dict[Path, Path]:
+    """Hidden folders whose stand-ins keep their files from one command to the next."""
+    return {Path("/tmp").resolve(): policy.scratch / "tmp", policy.home: policy.scratch / "home"}
 
 
 def _mount(policy: Policy, path: Path, access: Access) -> list[str]:
@@ -39,11 +67,37 @@ def _mount(policy: Policy, path: Path, access: Access) -> list[str]:
         return ["--bind", str(path), str(path)]
     if access == "read":
         return [] if above == "read" else ["--ro-bind", str(path), str(path)]
-    if path == Path("/tmp"):
-        return ["--bind", str(policy.scratch / "tmp"), "/tmp"]
-    if above == "hide" and path != policy.home:
+    if stand_in := _private(policy).get(path):
+        return ["--bind", str(stand_in), str(path)]
+    if above == "hide":
         return []
     return ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
+
+
+def _mount_copy(workspace: Path, copy: Copy) -> list[str]:
+    # At the original path, so that an editable install imports the copy's code.
+    argv = ["--bind", str(copy.folder), str(workspace)]
+    for name in filter(copy.has_room_for, copy.borrowed):
+        argv += ["--ro-bind-try", str(workspace / name), str(workspace / name)]
+    return argv
+
+
+def _applies_to_copy(policy: Policy, path: Path, access: Access, copy: Copy) -> bool:
+    """Inside a copy, nothing of the real workspace appears but what was borrowed."""
+    if not path.is_relative_to(policy.workspace) or path.is_relative_to(policy.scratch):
+        return True
+    return access == "hide" and copy.has_room_for(path.relative_to(policy.workspace))
+
+
+def _clear_the_way(policy: Policy, path: Path) -> None:
+    """Remove links that earlier commands left where bwrap must now make `path`."""
+    private = _private(policy)
+    folder = next((folder for folder in path.parents if folder in private), None)
+    if folder and policy.access(path.parent) == "hide":
+        step = private[folder]
+        for part in path.relative_to(folder).parts:
+            if os.path.islink(step := step / part):  # noqa: PTH114
+                step.unlink()
 
 
 def _host_sockets(policy: Policy) -> Iterator[Path]:

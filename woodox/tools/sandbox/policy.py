@@ -1,53 +1,24 @@
 """What a command may see and change. All else is readable, and nothing else is writable."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from woodox.memory.store import STORE_NAME
-from woodox.settings.sources import SETTINGS_FILE, nearest
-from woodox.tools.secrets import is_secret_variable
+from woodox.settings.sources import nearest
+from woodox.tools.sandbox import git, toolchains
+from woodox.tools.sandbox.environment import environment
 from woodox.tools.workspace import Workspace
 
 Access = Literal["write", "read", "hide"]
 
-# A home folder's dot-entries are hidden, since any may hold a login. These hold programs.
-_TOOLCHAINS = (
-    *(".asdf", ".bun/bin", ".cargo/bin", ".conda/envs", ".deno/bin", ".dotnet", ".ghcup"),
-    *(".goenv", ".jdks", ".local/bin", ".local/lib", ".local/pipx", ".nix-profile", ".nvm"),
-    *(".pixi/bin", ".pixi/envs", ".pyenv", ".rbenv", ".rustup", ".rvm", ".rye", ".sdkman"),
-    *(".virtualenvs", ".volta", ".cache/pypoetry/virtualenvs", ".cache/ms-playwright"),
-    *(f".local/share/{name}" for name in ("fnm", "hatch", "mise", "pipx", "pnpm", "virtualenvs")),
-    *(".local/share/uv/python", ".local/share/uv/tools", ".python-version", ".tool-versions"),
-    *(".config/git/ignore", "Library/Python"),
-)
-# Without a network, what was downloaded before is all there is. With one, caches are private.
-_DOWNLOADS = (".cargo/registry", ".cargo/git", ".m2/repository")
-# Hidden even where the home folder itself was allowed.
-_CREDENTIALS = (
-    *(".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".netrc", ".git-credentials"),
-    *(".npmrc", ".pypirc", ".config/gh", ".config/gcloud", ".cargo/credentials.toml"),
-    *(".cache/huggingface/token", "Library/Keychains"),
-)
-_SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private")
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/run", "/var/run")
-_BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
-_CACHE_VARIABLES = (
-    "XDG_CACHE_HOME",
-    "PIP_CACHE_DIR",
-    "UV_CACHE_DIR",
-    "npm_config_cache",
-    "GOCACHE",
-)
-_SOCKET_VARIABLES = (
-    "DBUS_SESSION_BUS_ADDRESS",
-    "DOCKER_HOST",
-    "DISPLAY",
-    "TMUX",
-    "XDG_RUNTIME_DIR",
-)
+PRIVATE_FOLDERS = ("tmp", "home", "cache")
+# Applications keep their logins in these, as they do in dot-entries.
+_APPLICATION_DATA = ("Library", "snap")
+_MOST_LINKS = 40
 
 
 @dataclass(frozen=True)
@@ -57,112 +28,69 @@ class Policy:
     home: Path
     network: bool
     rules: Mapping[Path, Access]
-    """The deepest rule above a path decides."""
+    """By real path. The deepest rule above a path decides."""
+    links: Sequence[Path] = ()
+    """Links in hidden folders that must still lead where they did."""
+    guarded: Sequence[Path] = ()
+    """Files through which a command could act outside the sandbox when they are next used."""
 
     @classmethod
     def of(cls, workspace: Workspace, scratch: Path, *, network: bool) -> "Policy":
-        home = Path.home().resolve()
-        writable = [
-            workspace.root,
-            scratch,
-            *workspace.also_allowed,
-            *_worktree_data(workspace.root),
-        ]
-        hidden = [
-            *(Path(name).resolve() for name in SHARED_FOLDERS),
-            *([home] if home.name else []),
-        ]
+        root, home, scratch = workspace.root, Path.home().resolve(), scratch.resolve()
+        hidden = [*(Path(name).resolve() for name in SHARED_FOLDERS), *[home] * bool(home.name)]
         rules: dict[Path, Access] = dict.fromkeys(hidden, "hide")
-        for path in _needed(workspace.root, home, network):
-            covered = any(path.is_relative_to(folder) for folder in writable)
-            if not covered and any(folder in path.parents for folder in hidden):
+        # A folder with a rule of its own is a mount point, which a command cannot swap for another.
+        private = [scratch, *(scratch / name for name in PRIVATE_FOLDERS)]
+        rules |= dict.fromkeys([*workspace.tops, *private, *git.data_folders(root)], "write")
+
+        closed = [*workspace.credentials, *toolchains.settings_with_logins(home)]
+        readable, links = _wanted(root, home, network)
+        for path in sorted(readable - {*hidden}, key=lambda path: len(path.parts)):
+            if _access(rules, path) == "hide" and not any(map(path.is_relative_to, closed)):
                 rules[path] = "read"
-        rules |= dict.fromkeys(writable, "write")
-        rules |= dict.fromkeys(_run_outside_later(workspace.root), "read")
-        secret = [*(home / name for name in _CREDENTIALS), *map(Path, _SYSTEM_SECRETS)]
-        for path in (*secret, workspace.store, workspace.root / STORE_NAME):
-            if path.resolve() not in writable:
-                rules[path.resolve()] = "hide"
-        return cls(workspace.root, scratch, home, network, rules)
+
+        steering = dict.fromkeys([*workspace.settings_files, *git.steering_files(root)])
+        guarded = [p for p in steering if _access(rules, p) == "write" and not p.is_symlink()]
+        rules |= dict.fromkeys(guarded, "read")
+        for path in (*closed, *workspace.store_paths, (root / STORE_NAME).resolve()):
+            if path not in workspace.tops:
+                rules[path] = "hide"
+        lost = sorted(link for link in links if _access(rules, link) == "hide")
+        return cls(root, scratch, home, network, rules, lost, guarded)
 
     def access(self, path: Path) -> Access:
-        return next((self.rules[p] for p in (path, *path.parents) if p in self.rules), "read")
+        return _access(self.rules, path)
 
     def environment(self) -> dict[str, str]:
-        """The user's environment without its secrets, and with private caches."""
-        kept = {
-            name: value
-            for name, value in os.environ.items()
-            if not is_secret_variable(name, value)
-            and name not in _SOCKET_VARIABLES
-            and not name.startswith(("WOODOX_", "GIT_CONFIG_"))
-        }
-        private = (*_CACHE_VARIABLES, *["GOMODCACHE"] * self.network)
-        return kept | {
-            **{name: str(self.scratch / "cache" / name.lower()) for name in private},
-            "TMPDIR": str(self.scratch / "tmp"),
-            "PAGER": "cat",
-            "GIT_TERMINAL_PROMPT": "0",
-            "GIT_EDITOR": "true",
-            "NO_COLOR": "1",
-            # Bytecode is checked by size and whole seconds, so a quick edit could run old code.
-            "PYTHONDONTWRITEBYTECODE": "1",
-        }
+        return environment(self.scratch, self.network)
 
 
-def _needed(workspace: Path, home: Path, network: bool) -> Iterator[Path]:
-    """Paths to keep readable although they lie in a hidden folder."""
-    if home.is_dir():
-        yield from (
-            entry for entry in home.iterdir() if entry.name[0] != "." and entry.name != "Library"
-        )
-    yield from (home / name for name in (*_TOOLCHAINS, *(() if network else _DOWNLOADS)))
-    yield from (home / name for name in (".gitconfig", ".config/git/config"))
-    yield Path("/etc/resolv.conf").resolve()
+def _access(rules: Mapping[Path, Access], path: Path) -> Access:
+    return next((rules[p] for p in (path, *path.parents) if p in rules), "read")
+
+
+def _wanted(workspace: Path, home: Path, network: bool) -> tuple[set[Path], set[Path]]:
+    """The real paths to keep readable, and the links that lead to them.
+
+    A link stays a link. Mounting its target in its place would show what is hidden below it.
+    """
+    paths = {*toolchains.needed(workspace, home, network)}
     if repository := nearest(".git", workspace):
-        yield repository.parent
-        yield from _git_folders(repository)
-    for variable in ("PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"):
-        yield from _folders_in(variable)
-    for folder in (*_folders_in("PATH"), workspace / ".venv/bin"):
-        for real in (folder, folder.resolve(), (folder / "python").resolve().parent):
-            yield real
-            yield from (real.parent / name for name in _BESIDE_BIN)
+        paths |= {repository.parent, *git.pointed_to(repository)}
+    links = {*_links_on_the_way(Path.home())}
+    for entry in toolchains.entries(home):
+        if entry.name[0] != "." and entry.name not in _APPLICATION_DATA:
+            (links if entry.is_symlink() else paths).add(entry)
+    paths = {path for path in paths if os.access(path, os.F_OK)}
+    links |= {link for path in paths for link in _links_on_the_way(path)}
+    return {path.resolve() for path in paths}, links
 
 
-def _folders_in(variable: str) -> list[Path]:
-    names = os.environ.get(variable, "").split(os.pathsep)
-    return [Path(os.path.normpath(name)) for name in names if name.startswith("/")]
-
-
-def _git_folders(dot_git: Path) -> list[Path]:
-    """The folders that a `.git` file points to: its own, then the repository's."""
-    try:
-        own = (dot_git.parent / dot_git.read_text().removeprefix("gitdir:").strip()).resolve()
-        if not (own / "HEAD").is_file():
-            return []
-        return [own, own.parent.parent] if (own / "commondir").exists() else [own]
-    except (OSError, ValueError):
-        return []
-
-
-def _worktree_data(workspace: Path) -> list[Path]:
-    """A linked worktree's repository, if that repository agrees that the worktree is its own."""
-    folders = _git_folders(dot_git := workspace / ".git")
-    backlink = folders[0] / "gitdir" if len(folders) == 2 else None
-    if (
-        backlink
-        and backlink.is_file()
-        and (folders[0] / backlink.read_text().strip()).resolve() == dot_git
-    ):
-        return folders[1:]
-    return []
-
-
-def _run_outside_later(workspace: Path) -> Iterator[Path]:
-    """Files through which a command could act outside the sandbox the next time they are used."""
-    dot_git = workspace / ".git"
-    candidates = [workspace / SETTINGS_FILE, *([dot_git] if dot_git.is_file() else [])]
-    for repository in (dot_git, *_worktree_data(workspace)):
-        candidates += [repository / "hooks", repository / "config"]
-    yield from (path for path in candidates if path.exists() and path.resolve() == path)
+def _links_on_the_way(path: Path) -> Iterator[Path]:
+    for _ in range(_MOST_LINKS):
+        steps = (*reversed(path.parents), path)
+        if (step := next(filter(os.path.islink, steps), None)) is None:
+            return
+        link = step.parent.resolve() / step.name
+        yield link
+        path = link.parent / link.readlink() / path.relative_to(step)

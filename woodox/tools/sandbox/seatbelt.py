@@ -1,5 +1,6 @@
 """A policy as a Seatbelt profile. Paths go in as parameters, so none can be read as a rule."""
 
+from woodox.tools.sandbox.bubblewrap import Copy
 from woodox.tools.sandbox.policy import Policy
 
 _RULES = {
@@ -21,12 +22,18 @@ _NETWORK = """(allow network* (local ip) (remote ip))
 (allow network-outbound (literal "/private/var/run/mDNSResponder"))"""
 
 
-def seatbelt(policy: Policy) -> list[str]:
+def seatbelt(policy: Policy, copy: Copy | None = None) -> list[str]:
+    access = dict(policy.rules)
+    if copy:
+        # The copy borrows through links, which must not be a way to change the original.
+        access = {
+            path: "read" if rule == "write" and path.is_relative_to(policy.workspace) else rule
+            for path, rule in access.items()
+        }
+        access[copy.folder.resolve()] = "write"
     # The last rule that matches wins, so deeper paths come later.
-    paths = sorted(policy.rules, key=lambda path: len(path.parts))
-    rules = [
-        _RULES[policy.rules[path]].format(path=f'(param "P{n}")') for n, path in enumerate(paths)
-    ]
+    paths = sorted(access, key=lambda path: len(path.parts))
+    rules = [_RULES[access[path]].format(path=f'(param "P{n}")') for n, path in enumerate(paths)]
     profile = "\n".join([_BASE, *rules, *[_NETWORK] * policy.network])
     parameters = [f"-DP{n}={path}" for n, path in enumerate(paths)]
     return ["/usr/bin/sandbox-exec", "-p", profile, *parameters, "--"]
