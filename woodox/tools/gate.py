@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from woodox.errors import Refused, Stopped, ToolError
+from woodox.errors import Refused, Stopped, ToolError, UsageError
 from woodox.memory.excerpt import excerpt
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Refusal, Role, ToolCall, ToolResult, now
@@ -36,7 +36,11 @@ class SystemCallGate:
     def __init__(self, graph: TaskGraph, secrets: Secrets, tools: Iterable[Tool[..., Any]]) -> None:
         self._graph = graph
         self._secrets = secrets
-        self._tools = {tool.name: tool for tool in tools}
+        self._tools: dict[str, Tool[..., Any]] = {}
+        for tool in tools:
+            # A second `search` would also inherit the first one's leave to run in Plan and Check.
+            if self._tools.setdefault(tool.name, tool) is not tool:
+                raise UsageError(f"Two tools are called {tool.name}. Rename yours.")
 
     def offered(self, role: Role) -> list[Tool[..., Any]]:
         if role == "do":
@@ -89,25 +93,36 @@ class SystemCallGate:
                 f"The arguments of {name} were cut short or are not a JSON object, so nothing was "
                 "done. Send the call again, in smaller parts if it was long.",
             )
-        return tool.invoke(tool.validate(arguments))
+        valid = tool.validate(arguments)
+        if name == "run" and self._secrets.holds_mask(valid.get("command", "")):
+            raise ToolError(
+                "A command would get the mask, not the secret that it stands for. "
+                "Use edit_file or write_file, which put the real value back."
+            )
+        return tool.invoke(valid)
 
     def _log_call(
         self, role: Role, name: str, arguments: Mapping[str, Any] | str, cause: str | None
     ) -> ToolCall:
-        mask = self._secrets.mask
-        if isinstance(arguments, str):
-            text = mask(arguments)
-        else:
-            masked = {key: mask(v) if isinstance(v, str) else v for key, v in arguments.items()}
-            text = json.dumps(masked, ensure_ascii=False)
+        # Each string is masked as it reads, before JSON escapes it; then again beside its key.
+        text = self._masked(arguments)
+        if not isinstance(text, str):
+            text = self._secrets.mask(json.dumps(text, ensure_ascii=False, default=str))
         call = ToolCall(
             role=role,
-            tool=one_line(name),
+            tool=one_line(self._secrets.mask(name)),
             arguments=clip(text, _INLINE),
             content=self._graph.blob(text) if len(text) > _INLINE else None,
             was_informed_by=cause,
         )
         return self._graph.add(call)
+
+    def _masked(self, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: self._masked(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._masked(item) for item in value]
+        return self._secrets.mask(value) if isinstance(value, str) else value
 
     def _log_result(self, call: ToolCall, output: Output) -> Outcome:
         text = self._secrets.mask(inert(output.text))

@@ -6,7 +6,7 @@ import re
 from woodox.errors import Stopped, ToolError
 from woodox.memory.blackboard import read_whole
 from woodox.memory.log import Log
-from woodox.text import one_line
+from woodox.text import counted, one_line
 
 _REFERENCE = re.compile(r"(urn:woodox:\w+:\w+)(?:#(?:L(\d{1,12})|C(\d{1,12})))?")
 
@@ -26,8 +26,11 @@ class Recall:
         is_text = node["@type"][0] in ("wx:ToolResult", "wx:Blob")
         text: str = node["text"] if is_text else json.dumps(node, ensure_ascii=False)
         start = int(character or 0)
+        total = text.count("\n") + (not text.endswith("\n"))
         if line:
             start = len(text) - len(text.split("\n", max(int(line) - 1, 0))[-1])
+        if int(line or 0) > total or start > len(text):
+            raise ToolError(f"That is past the end of {iri}, which has {counted(total, 'line')}.")
         page = text[start : start + self._page_size]
         if start + len(page) >= len(text):
             return page
@@ -35,8 +38,7 @@ class Recall:
         stop = start + len(page)
         lines = text.count("\n", 0, stop)
         rest = f"#L{lines + 1}" if page.endswith("\n") else f"#C{stop}"
-        total = text.count("\n") + (not text.endswith("\n"))
-        return f"{page}\n[It has {total} lines in all. For more, recall {iri}{rest}]"
+        return f"{page}\n[It has {counted(total, 'line')} in all. For more, recall {iri}{rest}]"
 
 
 def give_up(reason: str) -> str:

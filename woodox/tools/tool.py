@@ -1,15 +1,18 @@
 """A tool: a function, with a schema taken from its signature."""
 
 import asyncio
+import functools
 import inspect
 import re
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, get_type_hints
+from types import SimpleNamespace
+from typing import Annotated, Any, Generic, NamedTuple, ParamSpec, TypeVar, get_type_hints
 
 from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from woodox.errors import Refused, UsageError
 
@@ -23,12 +26,15 @@ class Output(NamedTuple):
 
 
 class _Untitled(GenerateJsonSchema):
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
 class Tool(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
+        functools.update_wrapper(self, function, updated=())
         self._function = function
         self.name = getattr(function, "__name__", "")
         if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", self.name):
@@ -36,16 +42,15 @@ class Tool(Generic[P, R]):
                 f"'{self.name}' cannot name a tool. Use a function with an ASCII name."
             )
         try:
-            self._arguments = create_model(
-                self.name, __config__=ConfigDict(extra="forbid"), **_fields(function)
-            )
+            config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+            self._arguments = create_model(self.name, __config__=config, **_fields(function))
             parameters = self._arguments.model_json_schema(schema_generator=_Untitled)
         except (PydanticUserError, NameError) as error:
             raise UsageError(
                 f"The parameters of {self.name} have no JSON schema. Use JSON types or pydantic "
                 f"models. ({str(error).splitlines()[0]})"
             ) from error
-        del parameters["title"]
+        parameters.pop("title", None)
         self.schema = {
             "name": self.name,
             "description": inspect.getdoc(function) or "",
@@ -64,8 +69,7 @@ class Tool(Generic[P, R]):
                 for problem in error.errors()[:5]
             )
             raise Refused("schema", f"Bad arguments for {self.name}. {problems}.") from None
-        fields = self._arguments.model_fields
-        return {str(fields[name].alias): value for name, value in valid}
+        return {name.removeprefix("argument_"): value for name, value in valid}
 
     def invoke(self, arguments: dict[str, Any]) -> Output:
         function: Callable[..., Any] = self._function
@@ -78,18 +82,31 @@ class Tool(Generic[P, R]):
             return value
         if isinstance(value, bytes):
             return Output(value.decode(errors="replace"))
-        return Output(value if isinstance(value, str) else to_json(value, fallback=str).decode())
+        try:
+            return Output(
+                value if isinstance(value, str) else to_json(value, fallback=str).decode()
+            )
+        except PydanticSerializationError:
+            # Stray bytes or a cycle. The tool has run, so the agent must not be told it failed.
+            return Output(repr(value))
 
 
 def _fields(function: Callable[..., Any]) -> dict[str, Any]:
-    hints = get_type_hints(function, include_extras=True)
+    parameters = inspect.signature(function).parameters
+    # Only the parameters' types: the return type may be imported for type checkers alone.
+    written = {name: p.annotation for name, p in parameters.items() if p.annotation is not p.empty}
+    names = getattr(inspect.unwrap(function), "__globals__", {})
+    hints = get_type_hints(SimpleNamespace(__annotations__=written), names, include_extras=True)
     fields = {}
-    for name, parameter in inspect.signature(function).parameters.items():
+    for name, parameter in parameters.items():
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
             raise UsageError(f"A tool takes named parameters only. Change `{parameter}`.")
+        if name == "self":
+            raise UsageError("A method needs its object. Pass `tool(your_object.method)` instead.")
         default = ... if parameter.default is parameter.empty else parameter.default
+        field = default if isinstance(default, FieldInfo) else Field(default)
         # Aliased, so that a parameter may be called `schema` or `json`.
-        fields[f"argument_{name}"] = (hints.get(name, Any), Field(default, alias=name))
+        fields[f"argument_{name}"] = Annotated[hints.get(name, Any), field, Field(alias=name)]
     return fields
 
 
