@@ -2,8 +2,8 @@
 
 import codecs
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from woodox.errors import UsageError
 from woodox.text import with_lf
@@ -17,11 +17,11 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _DECLARED = re.compile(rb"(?:#.*\n)?(?:#|<\?xml).*coding[:=]\s*[\"']?([-\w.]+)")
+_ASCII = b"a\n"
 _MAX_INPUT_BYTES = 1024 * 1024
 
 
-@dataclass(frozen=True)
-class Encoding:
+class Encoding(NamedTuple):
     """How a file's bytes map to text, such that encoding the text gives the same bytes."""
 
     name: str = "utf-8"
@@ -56,7 +56,7 @@ def detect_encoding(data: bytes) -> Encoding | None:
     if stray * 2 <= non_ascii:
         return Encoding()
     guess = declared or Encoding(_legacy_encoding(data))
-    return guess if guess.keeps(data) else Encoding()
+    return guess if _fits_unmarked(guess, data) else Encoding()
 
 
 def _declared_encoding(data: bytes) -> Encoding | None:
@@ -64,7 +64,12 @@ def _declared_encoding(data: bytes) -> Encoding | None:
     if not (match := _DECLARED.match(data[:400])):
         return None
     declared = Encoding(match[1].decode())
-    return declared if declared.keeps(b"a\n") and declared.keeps(data) else None
+    return declared if _fits_unmarked(declared, data) else None
+
+
+def _fits_unmarked(encoding: Encoding, data: bytes) -> bool:
+    """Text with no mark and no NUL extends ASCII, whatever it says of itself."""
+    return encoding.keeps(data) and encoding.keeps(_ASCII) and encoding.decode(_ASCII) == "a\n"
 
 
 def _legacy_encoding(data: bytes) -> str:
