@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -18,10 +19,12 @@ from woodox.errors import UsageError, WoodoxError
 from woodox.memory.log import BLOB, Log
 from woodox.memory.store import Store
 from woodox.ontology.terms import CONTEXT, PREFIXES, WX, Document, links
-from woodox.text import inert, one_line
+from woodox.text import inert, one_line, plain
 
 _TASK = f"{WX}task:"
 _SAVED = Path(__file__).with_name("queries")
+# The package's folder is named, as it may be on this process's import path alone.
+_CHILD = "import sys; sys.path.append(sys.argv[1]); import woodox.memory.sparql as s; s.main()"
 _PYTHON_TYPES: dict[str, Callable[[str], Any]] = {
     "integer": int,
     "decimal": float,
@@ -52,7 +55,7 @@ class Answer(NamedTuple):
 
 
 def saved_queries() -> dict[str, str]:
-    return {path.stem: path.read_text() for path in sorted(_SAVED.glob("*.rq"))}
+    return {path.stem: path.read_text("utf-8") for path in sorted(_SAVED.glob("*.rq"))}
 
 
 class Blackboard:
@@ -66,7 +69,8 @@ class Blackboard:
     def query(self, sparql: str, values: Mapping[str, str] | None = None) -> list[dict[str, Any]]:
         """Run SPARQL, or a saved query by name, and return its rows as Python values.
 
-        `values` binds selected variables to strings. ASK gives one row, `{"boolean": ...}`.
+        `values` binds selected variables to strings, or to nodes by their IRIs.
+        ASK gives one row, `{"boolean": ...}`.
         """
         results = answer_query(self._store, sparql, self._query_timeout, values).results()
         if "boolean" in results:
@@ -82,11 +86,11 @@ class Blackboard:
         return {"@context": copy.deepcopy(CONTEXT), **self._whole(iri)}
 
     def expand_node(self, iri: str, depth: int = 1) -> Document:
-        """A JSON-LD graph of the node, then all within `depth` links of it in either direction."""
+        """A JSON-LD graph: the node, then those of its task within `depth` links, either way."""
         if depth < 0:
             raise UsageError(f"The depth is {depth}. Give 0 or more.")
         root = self._whole(iri)
-        nodes = self._log.nodes(root.get("task", root["@id"]))
+        nodes = self._log.nodes(root.get("task") or root["@id"])
         reached = {root["@id"]}
         for _ in range(min(depth, len(nodes))):
             edges = ((node["@id"], target) for node in nodes for target in links(node))
@@ -100,7 +104,7 @@ class Blackboard:
     def _whole(self, reference: str) -> Document:
         iri = resolve(self._log, reference)
         if (node := read_whole(self._log, iri)) is None:
-            raise UsageError(f"There is no node {iri}. `woodox tasks` lists the tasks.")
+            raise UsageError(f"There is no node {one_line(iri)}. `woodox tasks` lists the tasks.")
         return node
 
 
@@ -110,7 +114,8 @@ def read_whole(log: Log, iri: str) -> Document | None:
         text = log.blob(iri)
         return None if text is None else {"@id": iri, "@type": ["wx:Blob"], "text": text}
     if (node := log.node(iri)) and "content" in node:
-        node["arguments" if "arguments" in node else "text"] = log.blob(node["content"])
+        key = "arguments" if "arguments" in node else "text"
+        node[key] = log.blob(node["content"]) or node[key]
     return node
 
 
@@ -128,7 +133,9 @@ def resolve(log: Log, reference: str) -> str:
     if len(matches) > 1:
         raise UsageError(f"{len(matches)} tasks begin with '{name}'. Give more of the id.")
     if not matches:
-        raise UsageError(f"There is no task '{name}' in this store. `woodox tasks` lists them.")
+        raise UsageError(
+            f"There is no task '{one_line(name)}' in this store. `woodox tasks` lists them."
+        )
     return matches[0]
 
 
@@ -140,11 +147,10 @@ def answer_query(
     *,
     tsv: bool = False,
 ) -> Answer:
-    if not sparql.strip():
-        raise UsageError("The query is empty. Give SPARQL, or the name of a saved query.")
+    query = _query_text(sparql)
     private = _reader_folder(store) if store.exists() else None
     request = {
-        "query": saved_queries().get(sparql.strip().lower(), inert(sparql)),
+        "query": query,
         "values": {name: inert(value) for name, value in (values or {}).items()},
         "store": str(store.folder),
         "copy": private and str(private),
@@ -154,7 +160,7 @@ def answer_query(
     try:
         # -P keeps the current folder, which an agent may have written to, off the import path.
         child = subprocess.run(
-            [sys.executable, "-P", "-m", "woodox.memory.sparql"],
+            [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[2])],
             input=json.dumps(request).encode(),
             capture_output=True,
         )
@@ -167,9 +173,23 @@ def answer_query(
             "Narrow it, or raise --query-timeout."
         )
     if child.returncode:
-        cause = one_line(child.stderr.decode(errors="replace"), 400) or "The query engine crashed."
+        cause = one_line(plain(child.stderr.decode(errors="replace")), 400)
+        cause = cause or "The query engine crashed. Simplify the query."
         raise (UsageError if child.returncode == 2 else WoodoxError)(cause)
     return Answer(child.stdout[:1] == b"G", child.stdout[1:].decode())
+
+
+def _query_text(given: str) -> str:
+    text = inert(given).removeprefix("\ufeff")
+    if not (name := text.strip().lower()):
+        raise UsageError("The query is empty. Give SPARQL, or the name of a saved query.")
+    if not re.fullmatch(r"[\w./-]+", name):
+        return text
+    if name not in (saved := saved_queries()):
+        raise UsageError(
+            f"There is no saved query '{one_line(text)}'. Give SPARQL or one of {', '.join(saved)}."
+        )
+    return saved[name]
 
 
 def _reader_folder(store: Store) -> Path:
@@ -182,7 +202,7 @@ def _reader_folder(store: Store) -> Path:
             os.kill(int(left.name.split("-")[0]), 0)
         except ProcessLookupError:
             shutil.rmtree(left, ignore_errors=True)
-        except (PermissionError, ValueError):
+        except (PermissionError, ValueError, OverflowError):
             continue
     return readers / f"{os.getpid()}-{os.urandom(6).hex()}"
 

@@ -1,6 +1,7 @@
 """L1: what a prompt holds. The pinned parts stay whole; old turns fold into one line each."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ Message = dict[str, Any]
 """A message in the Chat Completions form."""
 
 _FOLDED = "Earlier steps, one line each. `recall` opens an IRI.\n"
+_POINTER = re.compile(r"recall urn:woodox:\w+:\w+")
 
 
 def size(messages: Sequence[object]) -> int:
@@ -35,10 +37,11 @@ class Digest:
         self._folded_tokens = 0
         self._turns: deque[_Turn] = deque()
         self._turn_tokens = 0
+        self._begun = False
 
     @property
     def is_new(self) -> bool:
-        return not self._turns and not self._folded
+        return not self._begun
 
     def pin(self, messages: Sequence[Message], overhead: int = 0) -> None:
         """Set the opening messages. `overhead` is what else a request holds, such as tools."""
@@ -49,6 +52,7 @@ class Digest:
         """Add one turn. A tool call and its result share a turn, so they are never parted."""
         self._turns.append(turn := _Turn(messages, summary, size(messages)))
         self._turn_tokens += turn.tokens
+        self._begun = True
 
     def messages(self) -> list[Message]:
         room = self.budget - self._pinned_tokens
@@ -65,9 +69,11 @@ class Digest:
     def _opening(self) -> list[Message]:
         if not self._folded:
             return list(self._pinned)
+        history = _FOLDED + "\n".join(self._folded)
+        if not self._pinned:
+            return [{"role": "user", "content": history}]
         # Joined to the last pinned message, as some chat templates refuse two user turns in a row.
         *first, last = self._pinned
-        history = _FOLDED + "\n".join(self._folded)
         return [*first, {**last, "content": f"{last['content']}\n\n{history}"}]
 
     def _fold(self, room: int) -> None:
@@ -76,9 +82,11 @@ class Digest:
             self._fold_oldest()
         if self._turn_tokens > room * 3 // 4:
             self._shrink_latest(room * 3 // 4)
-        while self._folded and size([_FOLDED, *self._folded]) > room // 4:
-            self._folded.popleft()
-        self._folded_tokens = size([_FOLDED, *self._folded]) if self._folded else 0
+        # Counted as a message of its own, which it is when nothing is pinned.
+        tokens = size([{"role": "user", "content": _FOLDED}, *self._folded])
+        while self._folded and tokens > room // 4:
+            tokens -= size([self._folded.popleft()])
+        self._folded_tokens = tokens if self._folded else 0
 
     def _fold_oldest(self) -> None:
         turn = self._turns.popleft()
@@ -87,9 +95,9 @@ class Digest:
 
     def _shrink_latest(self, tokens: int) -> None:
         turn = self._turns[0]
-        limit = tokens * BYTES_PER_TOKEN // len(turn.messages)
+        limit = tokens * BYTES_PER_TOKEN // max(len(turn.messages), 1)
         while limit > 100:
-            shrunk = [{**m, "content": clip(m["content"] or "", limit)} for m in turn.messages]
+            shrunk = [_clipped(message, limit) for message in turn.messages]
             if size(shrunk) <= tokens:
                 self._turns.clear()
                 self._turn_tokens = 0
@@ -97,3 +105,13 @@ class Digest:
                 return
             limit //= 2
         self._fold_oldest()
+
+
+def _clipped(message: Message, limit: int) -> Message:
+    if len(content := message.get("content") or "") <= limit:
+        return message
+    short = clip(content, limit)
+    # An excerpt names its IRI in the middle, which is the part that goes.
+    if (pointer := _POINTER.search(content)) and pointer[0] not in short:
+        short += f"\n[For all of it, {pointer[0]}]"
+    return {**message, "content": short}

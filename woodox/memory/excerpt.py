@@ -1,4 +1,4 @@
-"""How a large result enters a prompt: its head, its error lines, its tail, and where the rest is."""
+"""How a large result enters a prompt: its head, error lines and tail, and where the rest is."""
 
 import re
 
@@ -6,16 +6,20 @@ _ERROR_LINE = re.compile(
     r"error|exception|traceback|fail|fatal|panic|assert|denied|not ok|not found|^E {2,}|错误|失败",
     re.IGNORECASE,
 )
+# A passing test may have any of those words in its name.
+_PASSED = re.compile(r"\sPASSED\b|\.\.\. ok$|^\s*(?:--- PASS|ok \d|✓|✔)")
 _MAX_LINE = 300
+_NOTICE_LENGTH = 110
 
 
 def error_lines(lines: list[str], first: int, budget: int) -> list[str]:
     """Numbered lines that report trouble, each kind once, within `budget` characters."""
     kept: dict[str, str] = {}
+    width = min(_MAX_LINE, max(budget - 10, 1))
     for number, line in enumerate(lines, first):
-        if found := _ERROR_LINE.search(line):
-            start = max(0, min(found.start() - _MAX_LINE // 3, len(line) - _MAX_LINE))
-            shown = line[start : start + _MAX_LINE]
+        if (found := _ERROR_LINE.search(line)) and not _PASSED.search(line):
+            start = max(0, min(found.start() - width // 3, len(line) - width))
+            shown = line[start : start + width]
             kind = re.sub(r"\d+", "0", shown)
             if kind not in kept:
                 if (budget := budget - len(shown) - 10) < 0:
@@ -25,15 +29,16 @@ def error_lines(lines: list[str], first: int, budget: int) -> list[str]:
 
 
 def excerpt(text: str, limit: int, iri: str) -> str:
-    """`text` in about `limit` characters."""
+    """`text` in `limit` characters, or in as few as can say where the rest is."""
     if len(text) <= limit:
         return text
-    head, tail = text[: limit * 3 // 10], text[len(text) - limit * 3 // 10 :]
+    third = max(limit - len(iri) - _NOTICE_LENGTH, 0) // 3
+    head, tail = text[:third], text[len(text) - third :]
     head = head[: head.rfind("\n") + 1] or head
     tail = tail[tail.find("\n") + 1 :] or tail
     middle = text[len(head) : len(text) - len(tail)].removesuffix("\n").split("\n")
     first = head.count("\n") + 1
-    errors = error_lines(middle, first, limit // 4)
+    errors = error_lines(middle, first, third)
     notice = f"[Lines {first} to {first + len(middle) - 1} are left out; recall {iri} to read them."
     notice += "\n".join([" Error lines among them:", *errors, "]"]) if errors else "]"
-    return f"{head.removesuffix(chr(10))}\n{notice}\n{tail}"
+    return min(text, f"{head.removesuffix(chr(10))}\n{notice}\n{tail}", key=len)

@@ -6,6 +6,7 @@ the log, takes a private copy (hard links) and lets go.
 
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import pyoxigraph
@@ -15,7 +16,8 @@ from woodox.memory.log import Log, Record
 from woodox.memory.store import Store, locked
 from woodox.ontology.terms import Document, predicate, quads
 
-_BATCH = 2000
+_BATCH = 5000
+_BULK = 2000
 
 
 def apply(
@@ -34,47 +36,56 @@ def apply(
                 ):
                     graph.remove(old)
         fresh.extend(quads(document, name))
-    graph.extend(fresh)
+    # The bulk loader is three times as fast on disk, but writes files of its own each time.
+    (graph.bulk_extend if len(fresh) > _BULK else graph.extend)(fresh)
 
 
-def private_copy(store: Store, log: Log, destination: Path) -> pyoxigraph.Store:
+def private_copy(
+    store: Store, log: Log, destination: Path, *, rebuild: bool = False
+) -> pyoxigraph.Store:
     """All of history as it stands now, for this reader alone."""
-    with locked(store.folder / "index.lock"):
-        try:
-            return _copy(store.index, log, destination)
-        except (OSError, RuntimeError):
+    with store.in_use(), locked(store.folder / "index.lock"):
+        if not rebuild:
             # The log holds everything, so a damaged index is simply built again.
-            shutil.rmtree(store.index, ignore_errors=True)
-            shutil.rmtree(destination, ignore_errors=True)
-            return _copy(store.index, log, destination)
+            with suppress(OSError, RuntimeError):
+                return _copy(store.index, log, destination)
+        _remove(store.index)
+        _remove(destination)
+        return _copy(store.index, log, destination)
 
 
 def _copy(folder: Path, log: Log, destination: Path) -> pyoxigraph.Store:
     bookmark = folder / "bookmark"
-    position = _bookmarked(bookmark, log)
-    if position == 0:
-        shutil.rmtree(folder, ignore_errors=True)
+    last = _bookmarked(bookmark, log)
+    if last is None:
+        _remove(folder)
     index = pyoxigraph.Store(folder)
-    while records := log.records(after=position, limit=_BATCH):
+    if last and not any(index.quads_for_pattern(NamedNode(last.document["@id"]), None, None)):
+        raise RuntimeError("The index has lost what its bookmark says it holds.")
+    while records := log.records(after=last.position if last else 0, limit=_BATCH):
         # Without a bookmark, an index that a crash left half updated is rebuilt.
         bookmark.unlink(missing_ok=True)
         apply(index, ((record.document, NamedNode(record.task)) for record in records))
         index.flush()
-        bookmark.write_text(_mark(records[-1]))
-        position = records[-1].position
+        bookmark.write_text(_mark(last := records[-1]))
     index.backup(destination)
     return pyoxigraph.Store.read_only(str(destination))
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    path.unlink(missing_ok=True)
 
 
 def _mark(record: Record) -> str:
     return f"{record.position} {record.hash.hex()}"
 
 
-def _bookmarked(bookmark: Path, log: Log) -> int:
-    """How far the index has read this very log, or 0."""
+def _bookmarked(bookmark: Path, log: Log) -> Record | None:
+    """The last record that the index has read, if it was read from this very log."""
     try:
         mark = bookmark.read_text()
-        position = int(mark.split(" ")[0])
-    except (OSError, ValueError):
-        return 0
-    return position if [mark] == [_mark(r) for r in log.records(position - 1, 1)] else 0
+        records = log.records(after=int(mark.split(" ")[0]) - 1, limit=1)
+    except (OSError, ValueError, OverflowError):
+        return None
+    return next((record for record in records if _mark(record) == mark), None)

@@ -1,7 +1,7 @@
 """L0: every node, append-only, with one hash chain per task. The only source of truth.
 
 A record is a whole node, or an amendment: a document with no `@type`, whose values replace
-those of the same keys.
+those of the same keys. An empty list removes its key.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,11 +19,12 @@ from woodox.ontology.terms import WX, Document
 
 FORMAT_VERSION = 1
 BLOB = f"{WX}blob:"
+_REMEDY = "Restore it from a backup, or give another --store."
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE records (
-    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    position INTEGER PRIMARY KEY,
     task TEXT NOT NULL,
     node TEXT NOT NULL,
     type TEXT,
@@ -56,27 +57,34 @@ class Log:
         self._path = path
         self._lock = threading.Lock()
         try:
-            self._db = sqlite3.connect(
-                path or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
-            )
-            self._prepare()
+            with ExitStack() as on_failure:
+                self._db = sqlite3.connect(
+                    path or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
+                )
+                on_failure.callback(self._db.close)
+                # Bad UTF-8 then raises what `_connection` takes for damage.
+                self._db.text_factory = bytes.decode
+                self._prepare()
+                on_failure.pop_all()
         except sqlite3.Error as error:
-            raise UsageError(
-                f"Cannot open {path}: {error}. Restore it from a backup, or give another --store."
-            ) from error
+            raise UsageError(f"Cannot open {path}: {error}. {_REMEDY}") from error
 
     def _prepare(self) -> None:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
-            self._db.close()
             raise UsageError(
                 f"{self._path} has format {version}, from a newer Woodox; this one reads up to "
                 f"format {FORMAT_VERSION}. Upgrade Woodox, or give another --store."
             )
-        if version == 0:
+        tables = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master")}
+        if version == 0 and not tables:
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.executescript(_SCHEMA)
+        elif version < 1 or not tables >= {"records", "blobs"}:
+            raise UsageError(f"{self._path} is not a Woodox log. {_REMEDY}")
         self._db.execute("PRAGMA synchronous = FULL")
+        # A short write-ahead file is soon reused, and an overwrite syncs faster than growth.
+        self._db.execute("PRAGMA wal_autocheckpoint = 128")
 
     def close(self) -> None:
         with self._lock:
@@ -108,7 +116,8 @@ class Log:
             after,
             limit,
         )
-        return [Record(place, task, json.loads(body), link) for place, task, body, link in rows]
+        with self._decoding():
+            return [Record(place, task, json.loads(body), link) for place, task, body, link in rows]
 
     def node(self, iri: str) -> Document | None:
         return next(iter(self._current("node = ?", iri)), None)
@@ -141,14 +150,17 @@ class Log:
         except ValueError:
             return None
         rows = self._select("SELECT body FROM blobs WHERE hash = ?", digest)
-        return zlib.decompress(rows[0][0]).decode() if rows else None
+        with self._decoding():
+            return zlib.decompress(rows[0][0]).decode() if rows else None
 
     def _current(self, condition: str, value: str) -> list[Document]:
         nodes: dict[str, Document] = {}
         query = f"SELECT node, body FROM records WHERE {condition} ORDER BY position"
-        for iri, body in self._select(query, value):
-            nodes.setdefault(iri, {}).update(json.loads(body))
-        return list(nodes.values())
+        rows = self._select(query, value)
+        with self._decoding():
+            for iri, body in rows:
+                nodes.setdefault(iri, {}).update(json.loads(body))
+        return [{k: v for k, v in node.items() if v != []} for node in nodes.values()]
 
     def _select(self, query: str, *parameters: object) -> list[Any]:
         with self._connection() as db:
@@ -159,5 +171,21 @@ class Log:
         with self._lock:
             try:
                 yield self._db
+            except UnicodeDecodeError as error:
+                raise self._damaged(error) from error
             except sqlite3.Error as error:
+                code = getattr(error, "sqlite_errorname", "")
+                if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                    raise self._damaged(error) from error
                 raise WoodoxError(f"The log at {self._path} failed: {error}.") from error
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        """SQLite does not notice damage inside a value."""
+        try:
+            yield
+        except (ValueError, zlib.error) as error:
+            raise self._damaged(error) from error
+
+    def _damaged(self, error: Exception) -> UsageError:
+        return UsageError(f"{self._path} is damaged: {error}. {_REMEDY}")

@@ -9,23 +9,27 @@ import json
 import re
 import signal
 import sys
+from contextlib import closing
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 import pyoxigraph
-from pyoxigraph import Literal, QueryResultsFormat, QueryTriples, RdfFormat, Variable
+from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Variable
 
 from woodox.errors import UsageError, WoodoxError
 from woodox.memory.index import private_copy
+from woodox.memory.query_text import malformed, names_its_dataset, refuse_unless_read_only
 from woodox.memory.store import Store
 from woodox.ontology.terms import PREFIXES
-from woodox.text import one_line
 
 _MAX_ANSWER_BYTES = 256 * 1024 * 1024
-_UPDATE = re.compile(
-    r"(?:^|[\s>;])(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY)[\s{<]", re.IGNORECASE
-)
-_ESCAPED_LETTER = re.compile(r"\\(?:u|U0000)00(4[1-9A-Fa-f]|5[0-9Aa]|6[1-9A-Fa-f]|7[0-9Aa])")
+_NODE = re.compile(r"urn:woodox:[a-z]+:[0-9A-Za-z]+")
+_SET = "Set only the variables that it selects."
+
+
+class _DamagedIndex(WoodoxError):
+    pass
 
 
 class _Capped(io.BytesIO):
@@ -35,55 +39,65 @@ class _Capped(io.BytesIO):
         return super().write(data)
 
 
-def _refuse_unless_read_only(query: str) -> None:
-    """Let the real parser find SERVICE: misspell the word, and only the keyword breaks."""
-    spelt_out = _ESCAPED_LETTER.sub(lambda match: chr(int(match[1], 16)), query)
-    defused = re.sub("(?i)(servic)e", r"\1q", spelt_out)
-    try:
-        pyoxigraph.Store().query(defused, prefixes=PREFIXES)
-    except SyntaxError as error:
-        if update := _UPDATE.search(query):
-            raise UsageError(
-                f"{update[1].upper()} is an update, and the blackboard is read-only. "
-                "Use SELECT, ASK, CONSTRUCT or DESCRIBE."
-            ) from error
-        if re.search(r"(?i)(?<![?$:/#\"'\w])service(?:\b|silent)", spelt_out):
-            raise UsageError(
-                "SERVICE is refused: it would reach the network. Remove it."
-            ) from error
-        raise UsageError(
-            f"The query is not valid SPARQL. Correct the {one_line(str(error), 160)}"
-        ) from error
-
-
 def _answer(request: dict[str, Any]) -> bytes:
-    query, store = request["query"], Store(Path(request["store"]))
-    graph = pyoxigraph.Store()
-    if request["copy"]:
-        graph = private_copy(store, store.open_log(), Path(request["copy"]))
-    # The clock starts only now: catching up is not the query's doing.
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    if not request["copy"]:
+        return _evaluate(pyoxigraph.Store(), request)
+    store, copy = Store(Path(request["store"])), Path(request["copy"])
+    with closing(store.open_log()) as log:
+        try:
+            return _evaluate(private_copy(store, log, copy), request)
+        except _DamagedIndex:
+            pass
+        return _evaluate(private_copy(store, log, copy, rebuild=True), request)
+
+
+def _evaluate(graph: pyoxigraph.Store, request: dict[str, Any]) -> bytes:
+    # The clock runs only here: catching up is not the query's doing.
     signal.setitimer(signal.ITIMER_REAL, request["seconds"])
-    _refuse_unless_read_only(query)
-    results = graph.query(
-        query,
-        prefixes=PREFIXES,
-        # The union would override a dataset that the query chooses for itself.
-        use_default_graph_as_union=not re.search(r"(?i)\bFROM\s*(<|NAMED\b|wx:)", query),
-        substitutions={Variable(name): Literal(text) for name, text in request["values"].items()},
-    )
-    output = _Capped()
-    if isinstance(results, QueryTriples):
-        pyoxigraph.serialize(results, output, RdfFormat.TURTLE, prefixes=PREFIXES)
-        return b"G" + output.getvalue()
-    results.serialize(output, QueryResultsFormat.TSV if request["tsv"] else QueryResultsFormat.JSON)
-    return b"R" + output.getvalue()
+    try:
+        refuse_unless_read_only(query := request["query"])
+        results = graph.query(
+            query,
+            prefixes=PREFIXES,
+            # The union would override a dataset that the query chooses for itself.
+            use_default_graph_as_union=not names_its_dataset(query),
+            substitutions=dict(starmap(_binding, request["values"].items())),
+        )
+        output = _Capped()
+        if isinstance(results, QueryTriples):
+            pyoxigraph.serialize(results, output, RdfFormat.TURTLE, prefixes=PREFIXES)
+            return b"G" + output.getvalue()
+        form = QueryResultsFormat.TSV if request["tsv"] else QueryResultsFormat.JSON
+        results.serialize(output, form)
+        return b"R" + output.getvalue()
+    except SyntaxError as error:
+        raise malformed(error) from error
+    except (OSError, RuntimeError) as error:
+        # Damage inside one of the index's files shows only when that part is read.
+        if isinstance(error, OSError) or "corrupt" in str(error).lower():
+            raise _DamagedIndex(f"The index cannot be read: {error}") from error
+        if unbound := re.search(r"variable (\S+) in its SELECT", str(error)):
+            raise UsageError(f"The query does not select {unbound[1]}. {_SET}") from error
+        raise UsageError(f"The query cannot be run: {error}. Correct that part.") from error
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-if __name__ == "__main__":
+def _binding(name: str, text: str) -> tuple[Variable, NamedNode | Literal]:
+    try:
+        variable = Variable(name.removeprefix("?"))
+    except ValueError as error:
+        raise UsageError(f"'{name}' is not the name of a variable. {_SET}") from error
+    return variable, NamedNode(text) if _NODE.fullmatch(text) else Literal(text)
+
+
+def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     try:
         sys.stdout.buffer.write(_answer(json.load(sys.stdin)))
-    except (WoodoxError, OSError, RuntimeError, ValueError) as error:
+    except WoodoxError as error:
         print(error, file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError | RuntimeError) else 1)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except Exception as error:  # The parent shows this line, where a traceback would help no one.
+        sys.exit(f"The query failed: {type(error).__name__}: {error}")

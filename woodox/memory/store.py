@@ -38,14 +38,20 @@ class Store:
     @classmethod
     def locate(cls, given: str | os.PathLike[str] | None, workspace: Path) -> "Store":
         named = given or os.environ.get("WOODOX_STORE")
-        default = nearest(STORE_NAME, workspace) or workspace / STORE_NAME
-        folder = (Path(named).expanduser() if named else default).resolve()
-        if folder.exists() and not folder.is_dir():
+        try:
+            workspace = workspace.resolve()
+            default = nearest(STORE_NAME, workspace) or workspace / STORE_NAME
+            folder = (Path(named).expanduser() if named else default).resolve()
+            is_file = folder.exists() and not folder.is_dir()
+        except (OSError, RuntimeError, ValueError) as error:
+            raise UsageError(f"Cannot find the store: {error}. Give another --store.") from error
+        if is_file:
             raise UsageError(f"The store {folder} is a file. Give a folder with --store.")
         return cls(folder)
 
     def exists(self) -> bool:
-        return self.log_file.exists()
+        with self.in_use():
+            return self.log_file.exists()
 
     def own_paths(self) -> list[Path]:
         """What belongs to the store, present or not."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import pyoxigraph
 from pydantic.alias_generators import to_camel
 
+from woodox.errors import WoodoxError
 from woodox.memory.index import apply
 from woodox.memory.log import Log, blob_iri
 from woodox.ontology.nodes import Node, Task
@@ -34,10 +35,15 @@ class TaskGraph:
 
     def amend(self, node: N, **changes: Any) -> N:
         """Give some of a node's properties new values. The old ones stay in the log."""
+        # The log is for good, and a key that the context lacks could never be indexed.
+        if unknown := changes.keys() - (type(node).model_fields.keys() - {"iri"}):
+            raise TypeError(f"{type(node).__name__} has no property {', '.join(sorted(unknown))}")
         amended = node.changed(**changes)
-        whole = amended.document(self.task.iri)
-        keys = ["@id", *map(to_camel, changes)]
-        self._write(amended, {key: whole.get(key, []) for key in keys})
+        old, new = node.document(self.task.iri), amended.document(self.task.iri)
+        # PROV-O's links are derived from other properties, and change with them.
+        derived = [key for key in old | new if old.get(key) != new.get(key)]
+        keys = ["@id", *map(to_camel, changes), *derived]
+        self._write(amended, {key: new.get(key, []) for key in keys})
         return amended
 
     def amend_task(self, **changes: Any) -> None:
@@ -49,17 +55,22 @@ class TaskGraph:
         return blob_iri(text)
 
     def get(self, iri: str | None, kind: type[N]) -> N:
-        return kind.model_validate(self.log.node(iri or ""))
+        """A node as the log has it, so not one that `together` still holds back."""
+        document = self.log.node(iri or "")
+        if document is None or document["@type"][0] != f"wx:{kind.__name__}":
+            raise WoodoxError(f"The log holds no {kind.__name__} {iri}.")
+        return kind.model_validate(document)
 
     @contextmanager
     def together(self) -> Iterator[None]:
         """Make the writes inside one durable append."""
-        self._holding = True
+        was_holding, self._holding = self._holding, True
         try:
             yield
         finally:
-            self._holding = False
-            self._flush()
+            self._holding = was_holding
+            if self._documents and not was_holding:
+                self._flush()
 
     def _write(self, node: Node, document: Document) -> None:
         self._nodes.append(node)

@@ -1,0 +1,55 @@
+"""What must be known of a query before it runs."""
+
+import re
+
+import pyoxigraph
+
+from woodox.errors import UsageError
+from woodox.ontology.terms import PREFIXES
+from woodox.text import one_line
+
+_ESCAPE = re.compile(r"\\\\|\\(?:u|U0000)00(4[1-9A-Fa-f]|5[0-9Aa]|6[1-9A-Fa-f]|7[0-9Aa])")
+_NOT_KEYWORDS = re.compile(
+    r"""
+      ("{3}|'{3}) (?:\\.|[^\\])*? \1        # a long string
+    | (["']) (?:\\.|[^\\\n])*? \2           # a short one
+    | < [^<>"{}|^`\\\s]* >                  # an IRI
+    | \# [^\r\n]*                           # a comment
+    | [?$@] [\w-]+                          # a variable or a language
+    | (?<![\w.-]) [\w.-]* : (?:\\.|[\w.:%-])*   # a prefixed name
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY")
+
+
+def refuse_unless_read_only(query: str) -> None:
+    """Let the real parser find SERVICE: misspell the word, and only the keyword breaks."""
+    spelt_out = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[0], query)
+    try:
+        pyoxigraph.Store().query(re.sub("(?i)(servic)e", r"\1q", spelt_out), prefixes=PREFIXES)
+    except SyntaxError as error:
+        # Refused in any case. The keywords only choose the words.
+        keywords = _keywords(spelt_out)
+        if update := next((word for word in keywords if word in _UPDATES), None):
+            raise UsageError(
+                f"{update} is an update, and the blackboard is read-only. "
+                "Use SELECT, ASK, CONSTRUCT or DESCRIBE."
+            ) from error
+        if any(word.startswith("SERVICE") for word in keywords):
+            raise UsageError(
+                "SERVICE is refused: it would reach the network. Remove it."
+            ) from error
+        raise malformed(error) from error
+
+
+def malformed(error: SyntaxError) -> UsageError:
+    return UsageError(f"The query is not valid SPARQL. Correct the {one_line(str(error), 160)}")
+
+
+def names_its_dataset(query: str) -> bool:
+    return any(word.startswith("FROM") for word in _keywords(query))
+
+
+def _keywords(query: str) -> list[str]:
+    return re.findall(r"\w+", _NOT_KEYWORDS.sub(" ", query).upper())
