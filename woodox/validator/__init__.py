@@ -1,1 +1,1 @@
-"""Judging work: what counts as proof of a criterion."""
+"""Judging work: what would prove a goal, and whether Check's own runs do."""

@@ -1,0 +1,47 @@
+"""What the validator may do to a workspace, and the form in which it answers."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from woodox.memory.snapshots import FileChange
+from woodox.ontology.nodes import Outcome
+
+
+class Run(NamedTuple):
+    command: str
+    iri: str
+    """The logged result, or the refusal."""
+    text: str
+    exit_code: int
+    refused: bool = False
+
+
+class Finding(NamedTuple):
+    outcome: Outcome
+    reason: str
+    sources: Sequence[str] = ()
+    advice: str | None = None
+    """What Do can do about it. None if the matter is for the user."""
+    shown: Run | None = None
+    """The run whose output Do should see."""
+
+
+class Bench(Protocol):
+    @property
+    def workspace(self) -> Path: ...
+
+    @property
+    def snapshot(self) -> str:
+        """The IRI of the snapshot under examination."""
+
+    def files(self) -> Sequence[str]: ...
+
+    def changes(self) -> Sequence[FileChange]:
+        """How that snapshot differs from the starting one."""
+
+    def read(self, path: str, *, at_start: bool = False) -> str:
+        """A file's text, or nothing if it is missing or binary."""
+
+    def run(self, command: str, restored: Collection[str] | None = None) -> Run:
+        """Run in the workspace or, given `restored`, in a copy with those paths as they began."""

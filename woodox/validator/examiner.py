@@ -1,0 +1,86 @@
+"""Settling each criterion of a task by Check's own runs."""
+
+from collections.abc import Callable, Sequence
+
+from woodox.ontology.nodes import Criterion, Frame
+from woodox.text import counted, listed
+from woodox.validator.bench import Bench, Finding, Run
+from woodox.validator.commands import judge_command
+from woodox.validator.judges import changed_without_leave
+from woodox.validator.runners import discover
+from woodox.validator.suite import Baseline, Suite
+
+_ON_TESTS = ("new-pass", "no-regression")
+_NO_TESTS = "The workspace has no tests that Woodox can find. Give a criterion with --check."
+_UNCHECKED_ANSWER = "No check applies to an answer. Give a criterion with --check."
+
+
+class Examiner:
+    def __init__(
+        self,
+        bench: Bench,
+        frame: Frame,
+        criteria: Sequence[Criterion],
+        review: Callable[[], Finding],
+    ) -> None:
+        """Runs the baseline, so it must be made before any work."""
+        self._bench = bench
+        self._frame = frame
+        self._criteria = criteria
+        self._review = review
+        self._commands = [criterion.command for criterion in criteria if criterion.command]
+        self._uses_tests = any(criterion.method in _ON_TESTS for criterion in criteria)
+        self._runner = discover(bench) if self._uses_tests else None
+        self._baseline = Baseline(bench, self._runner)
+
+    def opening_failure(self) -> Run | None:
+        """What fails before any work, for an agent that has to be shown."""
+        runs = (self._bench.run(command) for command in self._commands)
+        red = self._baseline.retry if self._baseline.red else None
+        return next((run for run in runs if run.exit_code and not run.refused), red)
+
+    def examine(self) -> list[Finding]:
+        touched = changed_without_leave(self._bench.changes(), self._frame.may_edit, self._commands)
+        # Do may have brought the first tests. It may not swap the runner that set the baseline.
+        runner = self._runner or (discover(self._bench) if self._uses_tests else None)
+        suite = (
+            Suite(self._bench, runner, self._baseline, touched if self._runner else ())
+            if runner
+            else None
+        )
+        findings: list[Finding] = []
+        for criterion in self._criteria:
+            if criterion.command is None and any(f.outcome == "failed" for f in findings):
+                findings.append(Finding("unknown", "Not tried while another criterion fails."))
+            else:
+                findings.append(self._judge(criterion, suite, touched))
+        return findings
+
+    def _judge(self, criterion: Criterion, suite: Suite | None, touched: list[str]) -> Finding:
+        match criterion.method:
+            case "command":
+                needs_change = self._frame.goal_kind in ("fix", "feature")
+                command = criterion.command or ""
+                return judge_command(self._bench, command, touched, needs_change=needs_change)
+            case "new-pass" if suite:
+                return suite.new_pass(self._frame.what)
+            case "no-regression" if suite:
+                return suite.no_regression()
+            case "change":
+                return self._changed()
+            case "review":
+                return self._review()
+            case "new-pass":
+                return Finding("unknown", _NO_TESTS, advice="Add a test that shows your change.")
+            case _:
+                is_answer = criterion.method == "answer"
+                return Finding("unknown", _UNCHECKED_ANSWER if is_answer else _NO_TESTS)
+
+    def _changed(self) -> Finding:
+        paths = [path for path, _, _ in self._bench.changes()]
+        if not paths:
+            return Finding(
+                "failed", "Nothing was changed.", [self._bench.snapshot], "Make the change."
+            )
+        reason = f"{counted(len(paths), 'file')} changed: {listed(paths)}."
+        return Finding("passed", reason, [self._bench.snapshot])

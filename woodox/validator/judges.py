@@ -1,0 +1,106 @@
+"""The judges of a task: the files that decide its criteria, and the leave to change them."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+
+from woodox.memory.snapshots import FileChange
+
+_TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "testdata", "__snapshots__", "golden")
+_TEST_FILES = (
+    *("test_*", "test-*", "*_test.*", "*.test.*", "*.spec.*", "*_spec.*", "test.*", "tests.*"),
+    *("*.snap", "*.golden", "expected*", "*.expected", "*_expected.*", "run_tests*", "run-tests*"),
+)
+_RUNNER_FILES = (
+    *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "noxfile.py"),
+    *("makefile", "gnumakefile", "*.mk", "justfile", ".npmrc", ".mocharc*", "jest.config.*"),
+    *("vitest.config.*", "sitecustomize.py", "usercustomize.py", "pytest.py", "unittest.py"),
+)
+# These hold the runner's settings among much else.
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "package.json", "cargo.toml")
+_CHECK_SCRIPT = re.compile(r"check|verif|valid|test|expect|assert|grade|judge|want", re.I)
+
+TEST_GLOBS = (*(f"{folder}/**" for folder in _TEST_FOLDERS), *_TEST_FILES)
+
+_CLAUSE = re.compile(r"[;\n。；，]|[.!?,](?:\s|$)|\b(?:so that|so|until|but|because)\b", re.I)
+_FORBIDS = re.compile(
+    r"n't\b|\b(?:not|never|without|no|leave|keep)\b|不要|不得|不能|别|勿|不许", re.I
+)
+_EDITS = (
+    r"(?:\b(?:updat|rewrit|edit|chang|modif|adjust|renam|remov|delet|migrat|regenerat|refactor"
+    r"|reformat|convert|creat|writ|extend)\w*|\bfix (?:the|a) (?:typo|bug|mistake|error) in"
+    r"|更新|修改|重写|删除|创建|编写)"
+)
+_FILLER = r"(?:\s*(?:the|a|an|its|their|our|all|any|existing|old|outdated|unit|new|file)\b)*\s*"
+_EDITS_TESTS = re.compile(
+    rf"{_EDITS}(?:[\w\s]{{1,40}} and)?{_FILLER}(?:tests?\b(?![_/.]\w)|snapshots?\b|测试)"
+    r"|\btests? (?:is|are) (?:wrong|outdated|incorrect|out of date|obsolete)",
+    re.I,
+)
+_PATH = r"[`'\"]?((?a:[\w./-]*[\w/]))"
+_EDITS_PATH = re.compile(
+    rf"{_EDITS}{_FILLER}{_PATH}|\badd\b.{{0,60}}? (?:to|in){_FILLER}{_PATH}", re.I
+)
+
+
+def matches(path: str, glob: str) -> bool:
+    """As in .gitignore: a glob may name a folder, and may match at any depth."""
+    glob = glob.removeprefix("./").strip("/")
+    forms = {glob, glob.replace("**/", "")}
+    patterns = (
+        f"{above}{form}{below}" for form in forms for above in ("", "*/") for below in ("", "/*")
+    )
+    return any(fnmatchcase(path, pattern) for pattern in patterns)
+
+
+def is_test(path: str) -> bool:
+    """A test, or its data."""
+    *folders, name = path.lower().split("/")
+    return any(f in _TEST_FOLDERS for f in folders) or any(
+        fnmatchcase(name, g) for g in _TEST_FILES
+    )
+
+
+def is_runner_setting(path: str) -> bool:
+    name = PurePosixPath(path.lower()).name
+    return any(fnmatchcase(name, glob) for glob in _RUNNER_FILES)
+
+
+def is_manifest(path: str) -> bool:
+    return PurePosixPath(path.lower()).name in _MANIFESTS
+
+
+def is_judge(path: str, commands: Sequence[str] = ()) -> bool:
+    name = PurePosixPath(path).name
+    is_called = bool(_CHECK_SCRIPT.search(name)) and any(name in command for command in commands)
+    return is_called or is_test(path) or is_runner_setting(path) or is_manifest(path)
+
+
+def leave_in(goal: str) -> list[str]:
+    """Globs for the judges that the goal itself asks to change."""
+    globs: list[str] = []
+    for clause in _CLAUSE.split(goal):
+        wanted = _FORBIDS.split(clause)[0]
+        if _EDITS_TESTS.search(wanted):
+            globs += TEST_GLOBS
+        named = (first or second for first, second in _EDITS_PATH.findall(wanted))
+        globs += [path for path in named if is_judge(path, [path]) and _looks_like_a_file(path)]
+    return list(dict.fromkeys(globs))
+
+
+def _looks_like_a_file(word: str) -> bool:
+    return "." in word or "/" in word or is_runner_setting(word)
+
+
+def changed_without_leave(
+    changes: Sequence[FileChange], leave: Sequence[str], commands: Sequence[str]
+) -> list[str]:
+    """A new test is honest. A new runner setting can silence the old tests, so it is not."""
+    return [
+        path
+        for path, change, _ in changes
+        if is_judge(path, commands)
+        and (change != "added" or is_runner_setting(path) or is_manifest(path))
+        and not any(matches(path, glob) for glob in leave)
+    ]

@@ -1,0 +1,205 @@
+"""Judging the workspace's own tests against a baseline, test by test."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from woodox.text import counted, listed
+from woodox.validator.bench import Bench, Finding, Run
+from woodox.validator.commands import only_with_changed_judges
+from woodox.validator.environment import why_it_cannot_run
+from woodox.validator.judges import is_judge, is_test
+from woodox.validator.reports import SUITE, Report, is_within, read_report
+from woodox.validator.runners import Runner
+
+_WANTS_ALL_GREEN = re.compile(
+    r"\b(?:all|every)(?: of)?(?: the)?(?: \w+)? tests?\b"
+    r"|\b(?:make|get) (?:the )?(?:tests|(?:test )?suite)\b"
+    r"|\bfix (?:the )?(?:failing |broken |red )?tests\b|所有测试|全部测试",
+    re.IGNORECASE,
+)
+_ABOUT_TESTS = re.compile(r"(?i)\b(?:tests?|failing|fails|suite)\b|测试")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+_EVERYDAY = {
+    "test",
+    "tests",
+    "the",
+    "and",
+    "for",
+    "with",
+    "that",
+    "add",
+    "fix",
+    "src",
+    "lib",
+    "not",
+}
+_ADD_A_TEST = "Add a test that fails without your change and passes with it."
+
+
+class Baseline:
+    """How each test fared before any work."""
+
+    def __init__(self, bench: Bench, runner: Runner | None) -> None:
+        self.report: Report | None = None
+        self.flaky: set[str] = set()
+        self.retry: Run | None = None
+        if runner:
+            self.report = read_report(bench.run(runner.command), runner.parser)
+            if (red := self.report.failing) and not self.report.run.refused:
+                again = read_report(bench.run(runner.command_for(red)), runner.parser)
+                self.flaky = {test for test in again.passing if self.report.failed(test)}
+                self.retry = again.run
+
+    @property
+    def red(self) -> list[str]:
+        return [t for t in self.report.failing if t not in self.flaky] if self.report else []
+
+    @property
+    def green(self) -> list[str]:
+        return self.report.passing if self.report else []
+
+    def failed(self, test: str) -> bool:
+        return self.report is not None and self.report.failed(test) and test not in self.flaky
+
+
+class Suite:
+    """One examination of one snapshot."""
+
+    def __init__(
+        self, bench: Bench, runner: Runner, baseline: Baseline, touched: Sequence[str]
+    ) -> None:
+        self._bench = bench
+        self._runner = runner
+        self._baseline = baseline
+        self._touched = touched
+        self._changes = bench.changes()
+        self._reports: dict[tuple[str, frozenset[str] | None], Report] = {}
+
+    def new_pass(self, goal: str) -> Finding:
+        edited = [p for p, change, _ in self._changes if change != "deleted" and is_test(p)]
+        if not (self._baseline.red or edited or self._runner.focus is None):
+            return self._nothing_new(goal, None)
+        command = self._runner.command_for(self._baseline.red, edited)
+        now = self._report(command)
+        if objection := self._cannot_run(now) or self._owed_to_changed_judges(now):
+            return objection
+        if owed := [test for test in now.failing if self._is_owed(test, now, goal)]:
+            return _failure(f"Still failing: {_named(owed)}.", now.run)
+        fixed = [t for t in now.passing if self._baseline.failed(t)] if self._changes else []
+        before = self._baseline.report
+        if edited and (not fixed or before is None):
+            fixed, before = self._failing_on_the_old_code(now)
+        if not fixed or before is None:
+            return self._nothing_new(goal, now)
+        reason = f"Failed at the start, and passes now: {_named(fixed)}."
+        return Finding("passed", reason, [now.run.iri, before.run.iri])
+
+    def no_regression(self) -> Finding:
+        now = self._report(self._runner.command)
+        if objection := self._cannot_run(now) or self._owed_to_changed_judges(now):
+            return objection
+        sources = [now.run.iri]
+        if broken := self._broken(now):
+            again = self._run(self._runner.command_for([t for t in broken if t != SUITE] or broken))
+            sources.append(again.run.iri)
+            if broken := [test for test in broken if not again.tests.get(test)]:
+                reason = f"Passed at the start, and fails now: {_named(broken)}."
+                return _failure(reason, again.run)._replace(sources=sources)
+        if not now.passing:
+            return Finding("unknown", "No test passes, so none could show a regression.", sources)
+        if self._baseline.report:
+            sources.append(self._baseline.report.run.iri)
+        named = [test for test in now.passing if test != SUITE]
+        reason = f"{counted(len(named), 'test')} passed" if named else "The suite passed"
+        if red := [test for test in now.failing if self._baseline.failed(test)]:
+            reason += f". Failing all along: {_named(red)}"
+        return Finding("passed", f"{reason}.", sources)
+
+    def _broken(self, now: Report) -> list[str]:
+        """Tests that passed and now fail or are gone, and new ones that fail."""
+        ran = {test.partition("[")[0] for test in now.tests}
+        may_be_gone = any(is_judge(path) for path, _, _ in self._changes)
+        lost = [
+            test
+            for test in self._baseline.green
+            if now.failed(test)
+            or (test != SUITE and not may_be_gone and test.partition("[")[0] not in ran)
+        ]
+        new = [
+            t for t in now.failing if not self._baseline.failed(t) and t not in self._baseline.flaky
+        ]
+        return list(dict.fromkeys([*lost, *new]))
+
+    def _is_owed(self, test: str, now: Report, goal: str) -> bool:
+        """A red test that the work must turn green. Others that were red all along do not block."""
+        if test in self._baseline.flaky:
+            return False
+        name = re.split(r"::|[.:]", test.partition("[")[0])[-1]
+        is_named = name.lower().startswith("test") and re.search(rf"\b{re.escape(name)}\b", goal)
+        # Making a test file load is no proof while some of its tests fail.
+        unit = self._baseline.report.broken_unit(test) if self._baseline.report else None
+        is_half_done = unit is not None and any(is_within(other, unit) for other in now.passing)
+        return bool(is_named or is_half_done or _WANTS_ALL_GREEN.search(goal))
+
+    def _failing_on_the_old_code(self, now: Report) -> tuple[list[str], Report | None]:
+        code = [path for path, _, _ in self._changes if not is_judge(path)]
+        if not code or not now.passing:
+            return [], None
+        before = self._report(now.run.command, code)
+        if not (failed := [test for test in now.passing if before.failed(test)]):
+            return [], None
+        # The control: a test that fails in any copy says nothing about the old code.
+        control = self._report(now.run.command, ())
+        return [test for test in failed if control.tests.get(test)], before
+
+    def _nothing_new(self, goal: str, now: Report | None) -> Finding:
+        if now and (red := [test for test in now.failing if self._concerns(test, goal)]):
+            return _failure(f"Still failing: {_named(red)}.", now.run)
+        sources = [now.run.iri if now else self._bench.snapshot]
+        if not self._changes:
+            return Finding("unknown", "Nothing was changed.", sources, "Make the change.")
+        reason = "No test shows the change: each one that passes would pass without it."
+        return Finding("unknown", reason, sources, _ADD_A_TEST)
+
+    def _concerns(self, test: str, goal: str) -> bool:
+        if test == SUITE or not self._changes or not self._baseline.failed(test):
+            return True
+        about = _words(" ".join([goal, *(path.rpartition(".")[0] for path, _, _ in self._changes)]))
+        return bool(_ABOUT_TESTS.search(goal) or about & _words(test))
+
+    def _owed_to_changed_judges(self, now: Report) -> Finding | None:
+        if not self._touched:
+            return None
+        original = self._report(now.run.command, self._touched)
+        if all(now.failed(test) or test in self._baseline.flaky for test in original.failing):
+            return None
+        return only_with_changed_judges(self._touched, now.run, original.run)
+
+    def _cannot_run(self, report: Report) -> Finding | None:
+        cause = None if report.passing else why_it_cannot_run(report.run, self._bench)
+        return (
+            Finding("unknown", f"The tests could not run: {cause}", [report.run.iri])
+            if cause
+            else None
+        )
+
+    def _report(self, command: str, restored: Collection[str] | None = None) -> Report:
+        key = command, None if restored is None else frozenset(restored)
+        if key not in self._reports:
+            self._reports[key] = self._run(command, restored)
+        return self._reports[key]
+
+    def _run(self, command: str, restored: Collection[str] | None = None) -> Report:
+        return read_report(self._bench.run(command, restored), self._runner.parser)
+
+
+def _failure(reason: str, run: Run) -> Finding:
+    return Finding("failed", reason, [run.iri], "Make these tests pass.", run)
+
+
+def _named(tests: Sequence[str]) -> str:
+    return listed([test for test in tests if test != SUITE] or ["the suite"])
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(text)} - _EVERYDAY
