@@ -1,1 +1,1 @@
-"""The supervisor, and one runner that role prompts turn into Plan, Do, Check and Act."""
+"""The supervisor, and one runner that four role prompts turn into Plan, Do, Check and Act."""

@@ -1,0 +1,66 @@
+"""Act: freezes the frame, and writes the task's status, summary and diff."""
+
+import contextlib
+
+from pydantic import BaseModel, ConfigDict
+
+from woodox.agents.desk import Desk
+from woodox.agents.prompts import opening
+from woodox.agents.runner import Runner, result_limit
+from woodox.errors import ModelError, Stopped
+from woodox.memory.projection import project
+from woodox.ontology.nodes import Status, now
+from woodox.text import clip, listed, one_line, with_lf
+
+_SUMMARY_CHARACTERS = 240
+
+
+class Summary(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+    summary: str
+
+
+def close_task(desk: Desk, status: Status, reason: str, answer: str) -> None:
+    graph, mask = desk.graph, desk.secrets.mask
+    diff = mask(with_lf(desk.versions.diff()))
+    summary = None
+    if graph.task.level == "L2" and status == "completed" and diff:
+        summary = _summary_by_model(desk, diff)
+    summary = mask(summary or _summary_by_rule(desk, status, answer))
+    frame = desk.frame() if graph.task.frame else None
+    with graph.together():
+        if frame:
+            graph.amend(frame, frozen=True)
+        graph.amend_task(
+            status=status,
+            reason=mask(reason),
+            summary=one_line(summary, _SUMMARY_CHARACTERS),
+            output=mask(answer),
+            diff=graph.blob(diff) if diff else None,
+            ended_at_time=now(),
+        )
+
+
+def _summary_by_model(desk: Desk, diff: str) -> str | None:
+    runner = Runner(desk, "act")
+    task = project(desk.graph, "act", runner.context_tokens // 4)
+    messages = opening(
+        "act", task=task, diff=clip(diff, result_limit(runner.context_tokens, "run"))
+    )
+    # Proven work is not lost for want of a sentence.
+    with contextlib.suppress(ModelError, Stopped):
+        if written := runner.structured(messages, Summary):
+            return written.summary.strip()
+    return None
+
+
+def _summary_by_rule(desk: Desk, status: Status, answer: str) -> str:
+    """Made of facts: Do's own account may claim what Check could not confirm."""
+    goal = one_line(desk.graph.task.goal, 120).rstrip(".")
+    paths = [path for path, _, _ in desk.versions.changes()]
+    changed = f"changed {listed(paths, 3)}" if paths else "changed nothing"
+    if status == "unverified" and not paths and answer and desk.frame().goal_kind == "question":
+        return f"Answered, unverified: {goal}"
+    opening_word = {"completed": "Done", "unverified": "Unverified", "cancelled": "Cancelled"}
+    return f"{opening_word.get(status, 'Not done')}: {goal} ({changed})."

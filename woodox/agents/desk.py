@@ -1,0 +1,54 @@
+"""What the agents of one task work with. The task's state is in the graph, not here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from woodox.agents.bench import SandboxBench
+from woodox.agents.versions import Versions
+from woodox.memory.task_graph import TaskGraph
+from woodox.models.protocol import Model
+from woodox.ontology.nodes import Criterion, Frame, Role
+from woodox.settings.schema import Settings
+from woodox.tools.gate import SystemCallGate
+from woodox.tools.secrets import Secrets
+
+
+class Monitor(Protocol):
+    """The runtime's hold on the agents."""
+
+    def poll(self) -> None:
+        """Raises if the task must stop now."""
+
+    def admit_model_call(self, role: Role) -> None:
+        """Raises if a budget is spent."""
+
+    def seconds_left(self) -> float | None: ...
+
+
+@dataclass(frozen=True)
+class Desk:
+    graph: TaskGraph
+    settings: Settings
+    models: Mapping[Role, Model]
+    gate: SystemCallGate
+    secrets: Secrets
+    versions: Versions
+    bench: SandboxBench
+    monitor: Monitor
+    own_tools: frozenset[str]
+    """The names of the tools that the user brought."""
+
+    def context_tokens(self, role: Role) -> int:
+        return self.settings.context_tokens or self.models[role].context_tokens
+
+    def frame(self) -> Frame:
+        return self.graph.get(self.graph.task.frame, Frame)
+
+    def criteria(self) -> list[Criterion]:
+        if self.graph.task.frame is None:
+            return []
+        return [self.graph.get(iri, Criterion) for iri in self.frame().why]
+
+    def is_led(self, role: Role) -> bool:
+        return self.models[role].is_small if self.settings.lead is None else self.settings.lead

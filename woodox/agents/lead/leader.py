@@ -1,0 +1,154 @@
+"""Do, for a model too small to choose its steps: one file shown, and one rewrite asked for."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from pydantic import ConfigDict, create_model
+
+from woodox.agents.check import Check
+from woodox.agents.desk import Desk
+from woodox.agents.do import Do
+from woodox.agents.lead.relevance import LANGUAGES, file_to_create, part_of, ranked, tests_in
+from woodox.agents.lead.splice import code_in, fit_python
+from woodox.agents.prompts import opening
+from woodox.agents.runner import Runner
+from woodox.memory.digest import Digest, Message
+from woodox.memory.projection import project
+from woodox.ontology.terms import Document
+from woodox.text import clip, estimate_tokens
+from woodox.validator.judges import is_judge, matches
+
+_NOISE = re.compile(
+    r"^(?:PASSED |FAILED |[=_-]{4,}|[.FEsx]+ +\[|\s*[\^~]+$|\s*at .*node:"
+    r"|Traceback|\d+ (?:failed|passed)|E +Use -v|\s*$)"
+)
+_SAMPLES = 3
+_WARM = 0.8
+_CLEAR_LEAD = 2
+_MOST_CHOICES = 5
+
+
+class Leader:
+    def __init__(self, desk: Desk, check: Check) -> None:
+        self._desk = desk
+        self._check = check
+        self._runner = Runner(desk, "do")
+        self._free = Do(desk)
+        self._commands = [c.command for c in desk.criteria() if c.command]
+        # A prompt is read at about a hundred tokens a second, so each part is kept short.
+        self._part_limit = min(1600, self._runner.context_tokens * 2 // 3)
+        self._first_failure: str | None = None
+        self._originals: dict[str, str] = {}
+        self._tried: set[str] = set()
+        self._round = 0
+
+    def work(self) -> str:
+        desk, frame = self._desk, self._desk.frame()
+        if frame.who == "no-tools":
+            return self._free.work()
+        if desk.own_tools and frame.goal_kind in ("question", "other"):
+            return self._free.work(first_call_among=desk.own_tools)
+        task = project(desk.graph, "do", self._runner.context_tokens // 3)
+        if frame.goal_kind == "question" and not self._commands:
+            return self._answer(task)
+        self._round += 1
+        run = self._check.opening_failure() if self._round == 1 else self._check.failure
+        failure = self._essentials(run.text) if run else ""
+        if self._first_failure is None:
+            self._first_failure = failure
+        tests = tests_in(" ".join([failure, *self._commands]), desk.bench.files(), self._commands)
+        test_text = desk.secrets.mask(desk.bench.read(tests[0])) if tests else ""
+        path = self._choose_file(task, failure, test_text)
+        if path is None:
+            return self._free.work(first_call_among=frozenset({"write_file", "run"}))
+        return self._rewrite(task, path, failure, test_text)
+
+    def _answer(self, task: Document) -> str:
+        bench, goal = self._desk.bench, task["goal"]
+        scored = ranked(goal, "", bench.files(), bench.read)
+        paths = [path for score, path in scored[:2] if score * 2 >= scored[0][0]]
+        shown = {path: part_of(self._read(path), goal, "", self._part_limit) for path in paths}
+        messages = opening("lead_answer", task=task, shown=shown)
+        return self._runner.ask(self._fitted(messages), max_tokens=400).text
+
+    def _choose_file(self, task: Document, failure: str, test_text: str) -> str | None:
+        bench, goal, leave = self._desk.bench, task["goal"], task.get("mayEdit", [])
+        files = bench.files()
+        if path := file_to_create(goal, self._first_failure or "", files):
+            return path
+        open_to_do = [
+            path
+            for path in files
+            if not is_judge(path, self._commands) or any(matches(path, glob) for glob in leave)
+        ]
+        scored = ranked(goal, f"{failure}\n{test_text}", open_to_do, bench.read)
+        close = [
+            path for score, path in scored[:_MOST_CHOICES] if score > scored[0][0] - _CLEAR_LEAD
+        ]
+        if len(close) < 2 or scored[0][0] == 0:
+            return close[0] if close and scored[0][0] else None
+        one_of_them: Any = Literal[tuple(close)]
+        shape = create_model(
+            "Choice",
+            __config__=ConfigDict(json_schema_extra={"additionalProperties": False}),
+            path=one_of_them,
+        )
+        messages = opening("lead_choose", task=task, failure=failure, paths=close)
+        choice = self._runner.structured(messages, shape, temperature=_WARM * (self._round > 1))
+        return str(choice.model_dump()["path"]) if choice else close[0]
+
+    def _rewrite(self, task: Document, path: str, failure: str, test_text: str) -> str:
+        current = self._read(path) if path in self._desk.bench.files() else ""
+        base = self._originals.setdefault(path, current)
+        # Mending its last attempt and starting afresh each succeed where the other is stuck.
+        if self._round % 2 == 0:
+            base = current
+        elif base != current:
+            failure = self._first_failure or ""
+        part = part_of(base, task["goal"], f"{failure}\n{test_text}", self._part_limit)
+        language = LANGUAGES.get(PurePosixPath(path).suffix, "text")
+        shown_test = test_text if len(test_text) <= self._part_limit // 2 else ""
+        messages = opening(
+            "lead_rewrite",
+            task=task,
+            path=path,
+            language=language,
+            code=part.rstrip("\n"),
+            test=shown_test.strip(),
+            failure=failure,
+        )
+        self._tried |= {current, base}
+        for sample in range(_SAMPLES):
+            new = self._sample(messages, language, part, warm=self._round > 1 or sample > 0)
+            if new and (content := base.replace(part, new, 1) if part else new) not in self._tried:
+                outcome = self._runner.use("write_file", {"path": path, "content": content})
+                return outcome.text
+        return f"Found no new way to change {path}."
+
+    def _sample(
+        self, messages: list[Message], language: str, part: str, *, warm: bool
+    ) -> str | None:
+        reply = self._runner.ask(
+            self._fitted(messages),
+            pattern=f"```{language}\n([^`]|`[^`]|``[^`])*\n```",
+            temperature=_WARM if warm else 0,
+            max_tokens=estimate_tokens(part) + 320,
+        )
+        if reply.cut_short or not (code := code_in(reply.text)).strip():
+            return None
+        return fit_python(part, code) if language == "python" else code
+
+    def _read(self, path: str) -> str:
+        outcome = self._runner.use("read_file", {"path": path})
+        return "" if outcome.exit_code else outcome.text
+
+    def _essentials(self, output: str) -> str:
+        output = output.replace(f"{self._desk.bench.workspace}/", "")
+        lines = [line[:200] for line in output.splitlines() if not _NOISE.match(line)]
+        return clip("\n".join(lines), self._part_limit // 2)
+
+    def _fitted(self, messages: list[Message]) -> list[Message]:
+        digest = Digest(self._runner.context_tokens)
+        digest.pin(messages)
+        return digest.messages()

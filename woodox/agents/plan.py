@@ -1,0 +1,70 @@
+"""Plan: turns the frame into steps, each tied to the criteria that will show it done."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, WithJsonSchema, create_model
+
+from woodox.agents.desk import Desk
+from woodox.agents.listing import file_listing
+from woodox.agents.prompts import opening
+from woodox.agents.runner import Runner
+from woodox.memory.projection import project
+from woodox.ontology.nodes import Plan, Step
+from woodox.text import one_line
+
+_MOST_STEPS = 8
+_MOST_STEPS_WHEN_LED = 2
+_STRICT = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+def make_plan(desk: Desk) -> None:
+    criteria = {f"C{criterion.position}": criterion.iri for criterion in desk.criteria()}
+    most = _MOST_STEPS_WHEN_LED if desk.is_led("plan") else _MOST_STEPS
+    runner = Runner(desk, "plan")
+    task = project(desk.graph, "plan", runner.context_tokens // 2)
+    messages = opening("plan", task=task, most=most, files=file_listing(desk, "plan"))
+    draft = runner.structured(messages, _plan_shape(list(criteria), most))
+    if draft is None:
+        plan_in_one_step(desk)
+        return
+    # A step that names no known criterion is kept as it is. The gate will send it back.
+    steps = [
+        (step["goal"], [criteria[n.upper()] for n in step["criteria"] if n.upper() in criteria])
+        for step in draft.model_dump()["steps"]
+    ]
+    _adopt(desk, steps, runner.last_call)
+
+
+def plan_in_one_step(desk: Desk) -> None:
+    """The plan for a model that cannot make one: the goal itself."""
+    frame = desk.frame()
+    _adopt(desk, [(frame.what, list(frame.why))], None)
+
+
+def _adopt(desk: Desk, drafts: list[tuple[str, list[str]]], call: str | None) -> None:
+    steps = [
+        Step(
+            position=n,
+            text=one_line(desk.secrets.mask(text), 500),
+            serves=tuple(serves),
+            was_generated_by=call,
+        )
+        for n, (text, serves) in enumerate(drafts, 1)
+    ]
+    plan = Plan(step=tuple(step.iri for step in steps), was_generated_by=call)
+    with desk.graph.together():
+        for node in (*steps, plan):
+            desk.graph.add(node)
+        desk.graph.amend_task(plan=plan.iri)
+
+
+def _plan_shape(names: list[str], most: int) -> type[BaseModel]:
+    """Asks for more than it insists on: judging a plan is the gate's job."""
+    named = {"type": "array", "items": {"type": "string", "enum": names}}
+    bounded = WithJsonSchema({**named, "minItems": 1, "maxItems": len(names)})
+    step = create_model(
+        "Step", __config__=_STRICT, goal=str, criteria=Annotated[list[str], bounded]
+    )
+    steps = {"type": "array", "items": step.model_json_schema(), "minItems": 1, "maxItems": most}
+    listed = Annotated[list[step], WithJsonSchema(steps)]  # type: ignore[valid-type]
+    return create_model("Plan", __config__=_STRICT, steps=listed)

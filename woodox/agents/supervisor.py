@@ -1,0 +1,92 @@
+"""The supervisor: classifies a task and frames it as 5W2H."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from woodox.agents.classify import kind_of, level_of
+from woodox.agents.desk import Desk
+from woodox.agents.listing import file_listing
+from woodox.agents.prompts import opening
+from woodox.agents.runner import Runner
+from woodox.encoding import read_input
+from woodox.ontology.nodes import Frame, GoalKind, Level
+from woodox.settings.sources import nearest
+from woodox.text import clip
+from woodox.validator.criteria import criteria_for
+from woodox.validator.judges import leave_in
+from woodox.validator.runners import discover
+
+
+class Classification(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+    kind: GoalKind
+    level: Level
+
+
+def house_rules(workspace: Path) -> str | None:
+    """Each AGENTS.md from the repository's root down to the workspace."""
+    top = (nearest(".git", workspace) or workspace / ".git").parent
+    folders = [folder for folder in (workspace, *workspace.parents) if folder.is_relative_to(top)]
+    texts = [
+        read_input(path).strip()
+        for folder in reversed(folders)
+        for path in sorted(folder.iterdir())
+        # A link may not bring a file from elsewhere on the machine into the prompt.
+        if path.name.lower() == "agents.md"
+        and path.is_file()
+        and path.resolve().is_relative_to(top)
+    ]
+    return "\n\n".join(texts).strip() or None
+
+
+def frame_task(desk: Desk, rules: str | None) -> None:
+    graph, settings, task = desk.graph, desk.settings, desk.graph.task
+    kind, level, how = _classify(desk)
+    has_tests = kind == "document" and discover(desk.bench) is not None
+    # With no tools nothing can change, so only the answer is left to judge.
+    criteria = criteria_for(
+        "question" if level == "L0" else kind, settings.check, has_tests=has_tests
+    )
+    seconds = settings.max_seconds
+    frame = Frame(
+        what=task.goal,
+        goal_kind=kind,
+        why=tuple(criterion.iri for criterion in criteria),
+        who="no-tools" if level == "L0" else "read-write",
+        when=task.created_at + timedelta(seconds=seconds) if seconds else None,
+        where=task.workspace,
+        how=how,
+        may_edit=(*settings.may_edit, *leave_in(task.goal)),
+        house_rules=rules and desk.secrets.mask(rules),
+        max_steps=settings.max_steps,
+        max_cycles=settings.max_cycles,
+        max_tokens=settings.max_tokens,
+    )
+    with graph.together():
+        for node in (*criteria, frame):
+            graph.add(node)
+        graph.amend_task(frame=frame.iri, level=level)
+
+
+def _classify(desk: Desk) -> tuple[GoalKind, Level, str]:
+    goal, fixed, has_checks = desk.graph.task.goal, desk.settings.level, bool(desk.settings.check)
+    needs_tools = has_checks or bool(desk.own_tools)
+    # The kind only chooses the proof, so it can stay open where the proof is given.
+    kind = kind_of(goal) or ("other" if has_checks or fixed == "L0" else None)
+    level = fixed or (
+        level_of(goal, kind, desk.bench.files(), needs_tools=needs_tools) if kind else None
+    )
+    if kind and level:
+        return kind, level, "Level fixed by the user." if fixed else "Classified by rule."
+    messages = opening("supervisor", goal=clip(goal, 2000), files=file_listing(desk, "supervisor"))
+    reading = Runner(desk, "supervisor").structured(messages, Classification)
+    if reading is None:
+        return kind or "feature", fixed or "L1", "The model gave no usable reading; the default."
+    kind = kind or reading.kind
+    # A small model calls too much general knowledge, and a wrong L0 leaves Do with no tools.
+    trust_l0 = kind == "question" and not needs_tools and not desk.is_led("supervisor")
+    level = "L1" if reading.level == "L0" and not trust_l0 else reading.level
+    return kind, fixed or level, "Classified by the model."
