@@ -20,6 +20,12 @@ class Given(NamedTuple):
     origin: str
 
 
+def existing_workspace(given: str | os.PathLike[str]) -> Path:
+    if not (workspace := Path(given).expanduser().resolve()).is_dir():
+        raise UsageError(f"The workspace {given} is not a folder. Give one with --workspace.")
+    return workspace
+
+
 def nearest(name: str, start: Path) -> Path | None:
     """The entry called `name` in `start` or the closest folder above it."""
     return next((path / name for path in (start, *start.parents) if (path / name).exists()), None)

@@ -1,0 +1,86 @@
+"""Checking the set-up, without loading a model or writing anything."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from woodox.errors import UsageError, WoodoxError
+from woodox.memory.store import Store
+from woodox.models.choose import EMBEDDED, has_local_extra, open_model
+from woodox.models.protocol import Request
+from woodox.settings.schema import Settings
+from woodox.shapes.gate import Gates
+from woodox.text import counted
+from woodox.tools.sandbox.probe import why_no_sandbox
+
+Health = Literal["ok", "warning", "error"]
+_ENDPOINT_SECONDS = 20
+
+
+class Diagnosis(NamedTuple):
+    name: str
+    status: Health
+    detail: str
+
+
+def examine_setup(workspace: Path, store: Store, flags: dict[str, Any]) -> list[Diagnosis]:
+    settings = Settings.load(workspace, flags)
+    probes: dict[str, Callable[[], tuple[Health, str]]] = {
+        "settings": lambda: _settings(settings),
+        "git": _git,
+        "sandbox": _sandbox,
+        "store": lambda: _store(store),
+        "model": lambda: _model(settings),
+    }
+    return [_diagnose(name, probe) for name, probe in probes.items()]
+
+
+def _diagnose(name: str, probe: Callable[[], tuple[Health, str]]) -> Diagnosis:
+    try:
+        return Diagnosis(name, *probe())
+    except WoodoxError as error:
+        return Diagnosis(name, "error", str(error))
+
+
+def _settings(settings: Settings) -> tuple[Health, str]:
+    Gates(settings.shapes)
+    given = sorted(settings.model_fields_set)
+    return "ok", f"Set: {', '.join(given)}." if given else "All defaults."
+
+
+def _git() -> tuple[Health, str]:
+    if not (path := shutil.which("git")):
+        raise UsageError("git is not on PATH, and snapshots need it. Install git.")
+    return "ok", path
+
+
+def _sandbox() -> tuple[Health, str]:
+    if cause := why_no_sandbox():
+        return "warning", f"{cause}. Each command will need approval, or --yes."
+    return "ok", "Commands run confined."
+
+
+def _store(store: Store) -> tuple[Health, str]:
+    nearest = next(path for path in (store.folder, *store.folder.parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UsageError(f"{store.folder} cannot be written to. Give another --store.")
+    if not store.exists():
+        return "ok", f"The first run will create {store.folder}."
+    with closing(store.open_log()) as log:
+        return "ok", f"{store.folder} holds {counted(len(log.tasks()), 'task')}."
+
+
+def _model(settings: Settings) -> tuple[Health, str]:
+    name = settings.model
+    is_embedded = name.lower().startswith(EMBEDDED) if name else not settings.base_url
+    if is_embedded and has_local_extra():
+        return "ok", f"{name or 'The embedded default'} will be loaded by the first run."
+    if is_embedded and not name:
+        return "warning", "No model yet. Give --base-url, or install the `local` extra."
+    model = open_model(name, settings, lambda _: None)
+    question = [{"role": "user", "content": "Say OK."}]
+    model.complete(Request("supervisor", question, seconds=_ENDPOINT_SECONDS))
+    return "ok", f"{model.name} answers."

@@ -1,0 +1,69 @@
+"""`woodox tasks`, `show` and `why`."""
+
+from contextlib import closing
+from datetime import datetime
+from typing import Annotated
+
+from typer import Argument, Option
+
+from woodox.memory.blackboard import Blackboard, resolve
+from woodox.serve.cli.options import JsonOption, StoreOption, TaskArgument, store_here
+from woodox.serve.cli.output import print_json, print_table, say
+from woodox.serve.cli.report import print_proof
+
+
+def tasks(
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="Only the newest N.")] = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List tasks, newest first."""
+    from woodox.runtime.result import read_result
+
+    with closing((place := store_here(store)).open_log()) as log:
+        results = [read_result(log, iri) for iri in log.tasks()[:limit]]
+    if as_json:
+        print_json([result.to_dict() for result in results])
+    elif not results:
+        say(f'No tasks in {place.folder}. Start one with: woodox run "GOAL"')
+    else:
+        rows = [
+            (
+                r.task.rpartition(":")[2],
+                _local(r.created_at),
+                r.status,
+                r.level,
+                r.summary or r.goal,
+            )
+            for r in results
+        ]
+        print_table(("task", "began", "status", "level", "summary"), rows)
+
+
+def show(
+    iri: Annotated[str, Argument(help="A node's IRI, a unique prefix of a task's id, or `last`.")],
+    depth: Annotated[int, Option(min=0, metavar="N", help="Add the nodes within N links.")] = 0,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a node as JSON-LD."""
+    with closing((place := store_here(store)).open_log()) as log:
+        blackboard = Blackboard(place, log, query_timeout=0)
+        print_json(blackboard.expand_node(iri, depth) if depth else blackboard.get_node(iri))
+
+
+def why(task: TaskArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Print the proof behind a task's verdict."""
+    from woodox.runtime.proof import read_proof
+
+    with closing(store_here(store).open_log()) as log:
+        proof = read_proof(log, resolve(log, task))
+    if as_json:
+        print_json(proof)
+    else:
+        say(proof["goal"], "bold")
+        print_proof(proof)
+
+
+def _local(moment: str) -> str:
+    return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M")

@@ -1,0 +1,41 @@
+"""Printing. Text from users, models and tools reaches a terminal or a spreadsheet only as text."""
+
+import json
+import os
+import sys
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from woodox.text import inert, one_line, with_lf
+
+_COLOURS = {"bold": "1", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "dim": "2"}
+_WIDEST_CELL = 100
+
+
+def print_json(document: Any) -> None:
+    is_utf8 = (sys.stdout.encoding or "").lower().startswith("utf")
+    print(json.dumps(document, indent=2, ensure_ascii=not is_utf8))
+
+
+def say(text: str = "", colour: str | None = None) -> None:
+    text = inert(with_lf(text))
+    if colour and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"
+    print(text)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    cells = [[inert(one_line(cell, _WIDEST_CELL)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        padded = (
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )
+        say("  ".join(padded).rstrip(), "bold" if number == 0 else None)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

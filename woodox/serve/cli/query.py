@@ -1,0 +1,78 @@
+"""`woodox query`."""
+
+import csv
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from woodox.encoding import read_input
+from woodox.errors import UsageError
+from woodox.memory.blackboard import answer_query
+from woodox.serve.cli.options import JsonOption, StoreOption, standard_input, store_here
+from woodox.serve.cli.output import print_json, print_table, say
+from woodox.settings import sources
+from woodox.text import inert
+
+_FORMATS = ("table", "json", "csv", "tsv", "turtle")
+_SAVED = "recent-tasks, failing-tools, tokens-by-role or who-changed"
+_NUMBERS = ("#integer", "#decimal", "#double", "#float")
+
+
+def query(
+    sparql: Annotated[str, Argument(help=f"SPARQL, @FILE, - for standard input, or {_SAVED}.")],
+    form: Annotated[str | None, Option("--format", metavar="|".join(_FORMATS))] = None,
+    bindings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=TEXT", help="Bind a selected variable.")
+    ] = None,
+    query_timeout: Annotated[float | None, Option(metavar="SECONDS", help="Default: 30.")] = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a read-only SPARQL 1.1 query over all tasks."""
+    form = "json" if as_json else form and form.lower()
+    if form and form not in _FORMATS:
+        raise UsageError(f"There is no format '{form}'. Use one of {', '.join(_FORMATS)}.")
+    if not all("=" in binding for binding in bindings or ()):
+        raise UsageError("Write --set as NAME=TEXT, as in --set path=stats.py.")
+    values = {
+        name.lstrip("?"): text for name, _, text in (b.partition("=") for b in bindings or ())
+    }
+    seconds = sources.query_timeout(Path.cwd(), query_timeout)
+    answer = answer_query(store_here(store), _text_of(sparql), seconds, values, tsv=form == "tsv")
+    if form == "turtle" and not answer.is_graph:
+        raise UsageError("Turtle is for CONSTRUCT and DESCRIBE. Use another --format.")
+    if form == "tsv" and answer.is_graph:
+        raise UsageError("TSV is for SELECT and ASK. Use --format turtle.")
+    if form in ("turtle", "tsv") or (form is None and answer.is_graph):
+        say(answer.body.removesuffix("\n"))
+    elif form == "json":
+        print_json(answer.results())
+    else:
+        _print_rows(answer.results(), as_csv=form == "csv")
+
+
+def _text_of(argument: str) -> str:
+    if argument == "-":
+        return standard_input()
+    return read_input(Path(argument[1:]).expanduser()) if argument.startswith("@") else argument
+
+
+def _print_rows(results: dict[str, Any], *, as_csv: bool) -> None:
+    if "boolean" in results:
+        say(str(results["boolean"]).lower())
+        return
+    names = results["head"]["vars"]
+    rows = [[row.get(name, {}) for name in names] for row in results["results"]["bindings"]]
+    if as_csv:
+        csv.writer(sys.stdout).writerows([names, *([*map(_spreadsheet_cell, r)] for r in rows)])
+    else:
+        print_table(names, [[str(term.get("value", "")) for term in row] for row in rows])
+
+
+def _spreadsheet_cell(term: dict[str, Any]) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    text = inert(str(term.get("value", "")))
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if is_formula and not term.get("datatype", "").endswith(_NUMBERS) else text
