@@ -25,6 +25,7 @@ from woodox.errors import Cancelled, ModelError, UsageError
 from woodox.models import endpoint as endpoint_module
 from woodox.models.endpoint import EndpointModel
 from woodox.models.protocol import Request
+from woodox.models.waiting import sleep
 
 HELLO = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello"}]
 COMMAND = {
@@ -40,11 +41,6 @@ PAGE = (
     f"<body>{'<p>Sorry.</p>' * 500}</body></html>"
 )
 either_way = pytest.mark.parametrize("streamed", [True, False], ids=["streamed", "whole"])
-
-
-@pytest.fixture(autouse=True)
-def no_key(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
 
 @pytest.fixture(autouse=True)
@@ -210,9 +206,9 @@ class TestToolCalls:
 
     @either_way
     @pytest.mark.parametrize("call_id", [None, "", "same"])
-    def test_each_call_gets_an_id_of_its_own(self, streamed, call_id):
+    def test_calls_without_ids_of_their_own_stay_apart(self, streamed, call_id):
         reply, _ = ask(Say(calls=[tool_call("run", "{}", call_id)] * 2, streamed=streamed))
-        assert len({made.id for made in reply.calls} - {""}) == 2
+        assert [made.id for made in reply.calls] == [call_id or ""] * 2
 
     @pytest.mark.parametrize("index", [0, None])
     def test_calls_that_share_an_index(self, index):
@@ -243,7 +239,6 @@ class TestToolCalls:
         text = 'Look. <tool_call>{"name": "run", "arguments": {"command": "ls"}}</tool_call>'
         reply, _ = ask(text, tools=[RUN])
         assert (reply.text, calls_of(reply)) == ("Look.", [("run", {"command": "ls"})])
-        assert reply.calls[0].id
         assert reply.repairs == ["took a tool call out of the text"]
 
 
@@ -385,7 +380,7 @@ class TestRetries:
         "fault", [Silence(), BreakOff(how="stall"), status(429, headers={"Retry-After": "100"})]
     )
     def test_any_wait_can_be_abandoned(self, monkeypatch, fault):
-        monkeypatch.undo()
+        monkeypatch.setattr(endpoint_module, "sleep", sleep)
         polls = iter(range(4))
 
         def poll():

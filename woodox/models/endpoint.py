@@ -1,14 +1,13 @@
 """Any OpenAI-compatible endpoint, with bounded retries and a way around what it refuses."""
 
 import random
-import secrets
 from dataclasses import replace
 
 from woodox.errors import ModelError
 from woodox.models import faults
 from woodox.models.body import SCHEMA_HEEDED, body_for
 from woodox.models.catalogue import look_up
-from woodox.models.protocol import Call, Reply, Request, Schema
+from woodox.models.protocol import Reply, Request, Schema
 from woodox.models.repair import json_objects, tidy
 from woodox.models.server import Server
 from woodox.models.waiting import sleep
@@ -51,7 +50,9 @@ class EndpointModel:
                 usage = _added(usage, reply.usage)
                 reply = replace(reply, usage=usage, repairs=[*repairs, *reply.repairs])
                 if reply.text.strip() or reply.calls:
-                    return self._finished(reply, request)
+                    if request.schema and _ignores(reply, request.schema):
+                        self._lacks.add(SCHEMA_HEEDED)
+                    return reply
                 fault = faults.EMPTY
                 if failures + 1 >= fault.tries and request.role == "do":
                     # Some models end their turn in silence. Check will tell what that is worth.
@@ -63,17 +64,6 @@ class EndpointModel:
             backoff = _FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.8, 1.2)
             sleep(fault.wait or backoff, request.poll)
 
-    def _finished(self, reply: Reply, request: Request) -> Reply:
-        if request.schema and not reply.cut_short and _ignores(reply, request.schema):
-            self._lacks.add(SCHEMA_HEEDED)
-        calls: dict[str, Call] = {}
-        for call in reply.calls:
-            if not call.id or call.id in calls:
-                # Nine letters or digits: Mistral's chat template takes no other id.
-                call = replace(call, id=secrets.token_hex(5)[:9])
-            calls[call.id] = call
-        return replace(reply, calls=list(calls.values()))
-
     def _error(self, fault: faults.Fault) -> ModelError:
         choice = self._alternatives if fault.remedy == faults.CHECK_THE_NAME else ""
         return ModelError(
@@ -83,6 +73,8 @@ class EndpointModel:
 
 
 def _ignores(reply: Reply, schema: Schema) -> bool:
+    if reply.calls or reply.cut_short:
+        return False
     required = set(schema.get("required", ()))
     return not any(required <= value.keys() for value, _, _ in json_objects(reply.text))
 
