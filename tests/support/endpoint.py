@@ -103,6 +103,7 @@ class Endpoint:
     def __init__(self, script=(), models=(MODEL,)):
         self.requests = []
         self.models = models
+        self.not_found = Raw("404 page not found", 404)
         self.closing = threading.Event()
         self._script = script if callable(script) else iter(script)
         self._lock = threading.Lock()
@@ -148,7 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         models = self.server.endpoint.models
         if self.path.partition("?")[0] != "/v1/models":
-            models = Raw("404 page not found", 404)
+            models = self.server.endpoint.not_found
         if not isinstance(models, Raw):
             data = [{"id": name, "object": "model"} for name in models]
             models = Raw(json.dumps({"object": "list", "data": data}))
@@ -158,7 +159,7 @@ class _Handler(BaseHTTPRequestHandler):
         endpoint = self.server.endpoint
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.partition("?")[0] != "/v1/chat/completions":
-            self._send(Raw("404 page not found", 404))
+            self._send(endpoint.not_found)
             return
         reply, number = endpoint.answer(Seen(body, self.headers))
         match reply:

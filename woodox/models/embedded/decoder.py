@@ -1,6 +1,5 @@
 """Turning tokens into more tokens, with the KV cache kept from one request to the next."""
 
-import os
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ from llguidance import LLMatcher
 from transformers import DynamicCache
 
 from woodox.errors import ModelError
+from woodox.text import one_line, shared_length
 
 _PROMPT_CHUNK = 256
 _NUCLEUS = 0.95
@@ -27,7 +27,7 @@ class Decoder:
         self, prompt: list[int], matcher: LLMatcher | None, temperature: float
     ) -> Iterator[int | None]:
         """Yield the reply's tokens, and None now and then while the prompt is being read."""
-        self._keep(len(os.path.commonprefix([self._cached, prompt[:-1]])))
+        self._keep(shared_length(self._cached, prompt[:-1]))
         while len(prompt) - len(self._cached) > _PROMPT_CHUNK:
             self._forward(prompt[len(self._cached) : len(self._cached) + _PROMPT_CHUNK], 1)
             yield None
@@ -52,10 +52,15 @@ class Decoder:
     def _forward(self, tokens: list[int], rows: int) -> torch.Tensor:
         inputs = torch.tensor([tokens], device=self._network.device)
         try:
-            output = self._network(inputs, past_key_values=self._cache, logits_to_keep=rows)
-        except BaseException:
+            output = self._network(inputs, cache=self._cache, logits_to_keep=rows)
+        except BaseException as error:
             # Some layers may have grown and others not.
             self._cache, self._cached = DynamicCache(), []
+            if isinstance(error, Exception):
+                raise ModelError(
+                    f"The embedded model failed: {one_line(str(error), 300).rstrip('.')}. "
+                    "Lower --context-tokens if memory ran out, or try another --model."
+                ) from error
             raise
         self._cached += tokens
         self.tokens_encoded += len(tokens)

@@ -1,5 +1,6 @@
 """Choosing, fetching and loading a model, in the number format that suits the hardware."""
 
+import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,10 +9,15 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import snapshot_download
-from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.errors import (
+    GatedRepoError,
+    HFValidationError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+)
 
 from woodox.errors import UsageError
-from woodox.text import one_line
+from woodox.text import one_line, plain
 
 CPU_DEFAULT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 GPU_DEFAULT = "HuggingFaceTB/SmolLM3-3B"
@@ -36,21 +42,43 @@ def load(name: str) -> tuple[Any, Any]:
     try:
         folder = fetch(name)
         transformers.logging.disable_progress_bar()
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        if not (folder / "config.json").exists():
+            raise ValueError("it has no config.json (a GGUF file needs llama.cpp and --base-url)")
+        # Left unsaid, `transformers` would ask on the terminal whether to run the model's code.
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template, so it is not an instruction model")
-        network = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16)
+        loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
+            folder, dtype=torch.bfloat16, trust_remote_code=False, output_loading_info=True
+        )
+        network, report = loaded
+        if report["missing_keys"]:
+            # They would be filled with random numbers, and the model would talk nonsense.
+            raise ValueError(f"it lacks weights, such as {min(report['missing_keys'])}")
         return tokenizer, _fit_to_hardware(network.eval().requires_grad_(False))
     except Exception as error:  # The hub, safetensors and torch each raise their own kinds.
         raise UsageError(
-            f"Cannot load the model '{name}': {one_line(str(error), 200)} "
-            f"Check the name and the network, or try hf:{CPU_DEFAULT}."
+            f"Cannot load the model '{plain(name)}': {_cause(error)}. "
+            f"Check the name, or try hf:{CPU_DEFAULT}."
         ) from error
+
+
+def _cause(error: Exception) -> str:
+    match error:
+        case HFValidationError():
+            return "there is no such folder, and it is not a name on Hugging Face (OWNER/MODEL)"
+        case GatedRepoError():
+            return "it is gated: ask for access on Hugging Face, and set HF_TOKEN"
+        case RepositoryNotFoundError():
+            return "there is no such folder, and no such model on Hugging Face"
+        case LocalEntryNotFoundError():
+            return "it is not downloaded yet, and Hugging Face cannot be reached or refused it"
+    return one_line(plain(str(error)), 200).rstrip(".")
 
 
 def fetch(name: str) -> Path:
     """The model's folder. Downloads, with the hub's progress bar, only what is not yet here."""
-    if (folder := Path(name).expanduser()).is_dir():
+    if (folder := Path(name).expanduser()).exists():
         return folder
     try:
         folder = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
@@ -93,20 +121,26 @@ class _PackedLinear(torch.nn.Module):
     third of the speed.
     """
 
-    def __init__(self, linear: torch.nn.Linear) -> None:
+    def __init__(self, linear: torch.nn.Linear, scratch: torch.Tensor) -> None:
         super().__init__()
         bias = None if linear.bias is None else linear.bias.float()
-        self._packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.float(), bias)
+        weight = scratch.resize_(linear.weight.shape)
+        self._packed = torch.ops.quantized.linear_prepack_fp16(weight.copy_(linear.weight), bias)
 
     def forward(self, inputs: torch.Tensor) -> Any:
         return torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed)
 
 
 def _pack_linear_layers(network: torch.nn.Module) -> None:
+    # Packing takes 32-bit weights. Fresh memory for each layer costs more than the copy into it.
+    own = threading.local()
+
     def pack(name: str) -> None:
         linear = network.get_submodule(name)
         assert isinstance(linear, torch.nn.Linear)
-        network.set_submodule(name, _PackedLinear(linear))
+        if not hasattr(own, "scratch"):
+            own.scratch = torch.empty(0)
+        network.set_submodule(name, _PackedLinear(linear, own.scratch))
 
     names = [name for name, layer in network.named_modules() if type(layer) is torch.nn.Linear]
     with (
