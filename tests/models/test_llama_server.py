@@ -1,0 +1,102 @@
+"""The endpoint back end against a real llama.cpp server."""
+
+import json
+import shutil
+
+import pytest
+from support.endpoint import tool_call
+from support.gguf_export import export
+from support.llama import llama_server
+
+from woodox.errors import ModelError
+from woodox.models.endpoint import EndpointModel
+from woodox.models.protocol import Request
+
+pytestmark = [
+    pytest.mark.model,
+    pytest.mark.skipif(
+        not shutil.which("llama-server"),
+        reason="llama-server is not on PATH (conda-forge's llama.cpp has it)",
+    ),
+]
+
+FRANCE = [{"role": "user", "content": "What is the capital of France?"}]
+CITY = {
+    "type": "object",
+    "properties": {"city": {"type": "string", "maxLength": 12}},
+    "required": ["city"],
+    "additionalProperties": False,
+}
+VISIT = {
+    "name": "visit",
+    "description": "Visit a place.",
+    "parameters": {
+        **CITY,
+        "$defs": {"Place": CITY},
+        "properties": {"place": {"$ref": "#/$defs/Place"}},
+        "required": ["place"],
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def weights(tmp_path_factory):
+    path = tmp_path_factory.mktemp("gguf") / "model.gguf"
+    yield export("HuggingFaceTB/SmolLM2-135M-Instruct", path)
+    path.unlink()
+
+
+@pytest.fixture(scope="module", params=["--jinja", "--no-jinja"])
+def url(request, weights):
+    with llama_server(weights, request.param, "--ctx-size", "2048") as url:
+        yield url
+
+
+@pytest.fixture
+def model(url):
+    return EndpointModel(url, None, 120)
+
+
+def ask(model, messages=FRANCE, max_tokens=60, **options):
+    return model.complete(Request("do", messages, temperature=0, max_tokens=max_tokens, **options))
+
+
+@pytest.mark.parametrize("name", [None, "any-name"])
+def test_the_size_and_the_window_come_from_the_server(url, name):
+    model = EndpointModel(url, name, 120)
+    assert (model.name, model.is_small, model.context_tokens) == (name or "model.gguf", True, 1536)
+
+
+def test_text(model):
+    reply = ask(model, max_tokens=10)
+    assert reply.text.startswith("The capital of France is Paris.")
+    assert min(reply.usage) > 5
+    assert not reply.repairs
+
+
+def test_a_schema(model):
+    reply = ask(model, schema=CITY)
+    assert list(json.loads(reply.text)) == ["city"]
+    assert not reply.repairs
+
+
+def test_tools_and_past_calls_reach_a_model_whose_template_has_no_place_for_them(model):
+    def prompt_tokens(words, **options):
+        past = {"role": "assistant", "tool_calls": [tool_call("visit", json.dumps(words), "a")]}
+        result = {"role": "tool", "tool_call_id": "a", "content": "Closed."}
+        return ask(model, [*FRANCE, past, result], max_tokens=2, **options).usage[0]
+
+    offered = prompt_tokens({}, tools=[VISIT])
+    assert offered > prompt_tokens({}) + 50
+    assert prompt_tokens({"place": "far " * 30}, tools=[VISIT]) > offered + 20
+
+
+def test_a_call_that_must_be_made_is_made(model):
+    [call] = ask(model, tools=[VISIT], must_call=True, max_tokens=100).calls
+    assert (call.name, list(call.arguments["place"])) == ("visit", ["city"])
+
+
+def test_a_prompt_over_the_window_is_reported_and_changes_nothing(model):
+    with pytest.raises(ModelError, match="Lower --context-tokens"):
+        ask(model, [{"role": "user", "content": "a b " * 2000}], schema=CITY)
+    assert list(json.loads(ask(model, schema=CITY).text)) == ["city"]
