@@ -1,30 +1,18 @@
 """Reading history: SPARQL over all tasks, and nodes as JSON-LD."""
 
 import copy
-import json
-import os
-import re
-import shutil
-import signal
-import subprocess
-import sys
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import pyoxigraph
-
-from woodox.errors import UsageError, WoodoxError
+from woodox.errors import UsageError
 from woodox.memory.log import BLOB, Log
+from woodox.memory.querying import answer_query
 from woodox.memory.store import Store
 from woodox.ontology.terms import CONTEXT, PREFIXES, WX, Document, links
-from woodox.text import inert, one_line, plain
+from woodox.text import inert, one_line
 
 _TASK = f"{WX}task:"
-_SAVED = Path(__file__).with_name("queries")
-# The package's folder is named, as it may be on this process's import path alone.
-_CHILD = "import sys; sys.path.append(sys.argv[1]); import woodox.memory.sparql as s; s.main()"
 _PYTHON_TYPES: dict[str, Callable[[str], Any]] = {
     "integer": int,
     "decimal": float,
@@ -33,29 +21,6 @@ _PYTHON_TYPES: dict[str, Callable[[str], Any]] = {
     "boolean": lambda text: text == "true",
     "dateTime": datetime.fromisoformat,
 }
-
-
-class Answer(NamedTuple):
-    """Turtle if `is_graph`; otherwise a W3C results document."""
-
-    is_graph: bool
-    body: str
-
-    def results(self) -> Document:
-        """The W3C JSON results form. A graph becomes rows of subject, predicate and object."""
-        body: str | bytes | None = self.body
-        if self.is_graph:
-            graph = pyoxigraph.Store()
-            graph.load(self.body, pyoxigraph.RdfFormat.TURTLE)
-            rows = graph.query("SELECT ?subject ?predicate ?object { ?subject ?predicate ?object }")
-            assert isinstance(rows, pyoxigraph.QuerySolutions)
-            body = rows.serialize(format=pyoxigraph.QueryResultsFormat.JSON)
-        results: Document = json.loads(body or "")
-        return results
-
-
-def saved_queries() -> dict[str, str]:
-    return {path.stem: path.read_text("utf-8") for path in sorted(_SAVED.glob("*.rq"))}
 
 
 class Blackboard:
@@ -137,74 +102,6 @@ def resolve(log: Log, reference: str) -> str:
             f"There is no task '{one_line(name)}' in this store. `woodox tasks` lists them."
         )
     return matches[0]
-
-
-def answer_query(
-    store: Store,
-    sparql: str,
-    seconds: float,
-    values: Mapping[str, str] | None = None,
-    *,
-    tsv: bool = False,
-) -> Answer:
-    query = _query_text(sparql)
-    private = _reader_folder(store) if store.exists() else None
-    request = {
-        "query": query,
-        "values": {name: inert(value) for name, value in (values or {}).items()},
-        "store": str(store.folder),
-        "copy": private and str(private),
-        "seconds": seconds,
-        "tsv": tsv,
-    }
-    try:
-        # -P keeps the current folder, which an agent may have written to, off the import path.
-        child = subprocess.run(
-            [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[2])],
-            input=json.dumps(request).encode(),
-            capture_output=True,
-        )
-    finally:
-        if private:
-            shutil.rmtree(private, ignore_errors=True)
-    if child.returncode == -signal.SIGALRM:
-        raise WoodoxError(
-            f"The query was stopped at its time limit of {seconds:g} s. "
-            "Narrow it, or raise --query-timeout."
-        )
-    if child.returncode:
-        cause = one_line(plain(child.stderr.decode(errors="replace")), 400)
-        cause = cause or "The query engine crashed. Simplify the query."
-        raise (UsageError if child.returncode == 2 else WoodoxError)(cause)
-    return Answer(child.stdout[:1] == b"G", child.stdout[1:].decode())
-
-
-def _query_text(given: str) -> str:
-    text = inert(given).removeprefix("\ufeff")
-    if not (name := text.strip().lower()):
-        raise UsageError("The query is empty. Give SPARQL, or the name of a saved query.")
-    if not re.fullmatch(r"[\w./-]+", name):
-        return text
-    if name not in (saved := saved_queries()):
-        raise UsageError(
-            f"There is no saved query '{one_line(text)}'. Give SPARQL or one of {', '.join(saved)}."
-        )
-    return saved[name]
-
-
-def _reader_folder(store: Store) -> Path:
-    """A path for this reader's copy of the index. Copies left by killed readers are removed."""
-    readers = store.readers
-    with store.in_use():
-        readers.mkdir(exist_ok=True)
-    for left in readers.iterdir():
-        try:
-            os.kill(int(left.name.split("-")[0]), 0)
-        except ProcessLookupError:
-            shutil.rmtree(left, ignore_errors=True)
-        except (PermissionError, ValueError, OverflowError):
-            continue
-    return readers / f"{os.getpid()}-{os.urandom(6).hex()}"
 
 
 def _python_value(term: Document) -> Any:

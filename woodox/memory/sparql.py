@@ -1,7 +1,7 @@
 """The child process that answers one read-only SPARQL query.
 
 A running query cannot be stopped from inside its process, so it gets one that the kernel ends.
-The request is JSON on standard input. The answer is one byte for its kind, then the results.
+The reply's first byte is its kind: Graph, Results, Usage error or other Error.
 """
 
 import io
@@ -91,13 +91,17 @@ def _binding(name: str, text: str) -> tuple[Variable, NamedNode | Literal]:
     return variable, NamedNode(text) if _NODE.fullmatch(text) else Literal(text)
 
 
-def main() -> None:
+def respond(request: dict[str, Any]) -> bytes:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     try:
-        sys.stdout.buffer.write(_answer(json.load(sys.stdin)))
+        return _answer(request)
     except WoodoxError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        message = f"{'U' if isinstance(error, UsageError) else 'E'}{error}"
     except Exception as error:  # The parent shows this line, where a traceback would help no one.
-        sys.exit(f"The query failed: {type(error).__name__}: {error}")
+        message = f"EThe query failed: {type(error).__name__}: {error}"
+    return message.encode(errors="replace")
+
+
+def main() -> None:
+    sys.stdout.buffer.write(respond(json.load(sys.stdin)))

@@ -12,8 +12,8 @@ _NO_PROGRAM = re.compile(
 _NO_MODULE = re.compile(r"No module named '?(\w+)|Cannot find (?:module|package) '([@\w][\w/-]*)'")
 _NO_NETWORK = re.compile(
     r"Temporary failure in name resolution|Could not resolve host|Couldn't resolve host"
-    r"|Network is unreachable|EAI_AGAIN|ENOTFOUND|Name or service not known|dial tcp: lookup",
-    re.IGNORECASE,
+    r"|Network is unreachable|EAI_AGAIN|ENOTFOUND|Name or service not known|dial tcp: lookup"
+    r"|network is unreachable|nodename nor servname"
 )
 _ASSERTION = re.compile(r"AssertionError|^E +assert |assertion .*failed", re.MULTILINE)
 _TOOLS = {"pytest", "ruff", "mypy", "black", "flake8", "pylint", "tox", "nox", "coverage", "pip"}

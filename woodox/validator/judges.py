@@ -29,8 +29,8 @@ _FORBIDS = re.compile(
 )
 _EDITS = (
     r"(?:\b(?:updat|rewrit|edit|chang|modif|adjust|renam|remov|delet|migrat|regenerat|refactor"
-    r"|reformat|convert|creat|writ|extend)\w*|\bfix (?:the|a) (?:typo|bug|mistake|error) in"
-    r"|更新|修改|重写|删除|创建|编写)"
+    r"|reformat|convert|extend)\w*|\bfix (?:the|a) (?:typo|bug|mistake|error) in"
+    r"|更新|修改|重写|删除)"
 )
 _FILLER = r"(?:\s*(?:the|a|an|its|their|our|all|any|existing|old|outdated|unit|new|file)\b)*\s*"
 _EDITS_TESTS = re.compile(
@@ -40,7 +40,9 @@ _EDITS_TESTS = re.compile(
 )
 _PATH = r"[`'\"]?((?a:[\w./-]*[\w/]))"
 _EDITS_PATH = re.compile(
-    rf"{_EDITS}{_FILLER}{_PATH}|\badd\b.{{0,60}}? (?:to|in){_FILLER}{_PATH}", re.I
+    rf"(?:{_EDITS}|\b(?:create|write)\b|创建|编写){_FILLER}{_PATH}"
+    rf"|\badd\b.{{0,60}}? (?:to|in){_FILLER}{_PATH}",
+    re.I,
 )
 
 

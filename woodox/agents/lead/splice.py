@@ -1,18 +1,25 @@
 """Fitting a small model's code into a file. It tends to drop what it was not asked about."""
 
 import ast
-import re
 import textwrap
 import warnings
 
-_FENCED = re.compile(r"```[\w+-]*\n(.*?)(?:\n```|\Z)", re.DOTALL)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 def code_in(reply: str) -> str:
-    fenced = _FENCED.search(reply)
-    return (fenced[1] if fenced else reply).strip("\n").rstrip() + "\n"
+    """The first fenced block, with any blocks inside it; or the whole reply."""
+    lines = reply.split("\n")
+    fences = [n for n, line in enumerate(lines) if line.startswith("```")]
+    if fences:
+        depth, stop = 1, len(lines)
+        for number in fences[1:]:
+            if (depth := depth + (1 if lines[number].strip("` ") else -1)) == 0:
+                stop = number
+                break
+        lines = lines[fences[0] + 1 : stop]
+    return "\n".join(lines).strip("\n").rstrip() + "\n"
 
 
 def fit_python(old: str, new: str) -> str | None:
@@ -23,13 +30,9 @@ def fit_python(old: str, new: str) -> str | None:
         return None
     old_tree = _parse(old)
     old_body = old_tree.body if old_tree else []
-    is_library = all(_name(node) or _is_preamble(node) for node in old_body)
-    if (
-        old_tree
-        and old_body
-        and is_library
-        and any(isinstance(n, _DEFINITIONS) for n in new_tree.body)
-    ):
+    defines = any(isinstance(node, _DEFINITIONS) for node in new_tree.body)
+    # A script that comes back as a script is the model's to rewrite whole.
+    if old_body and defines and not (_is_script(old_body) and _is_script(new_tree.body)):
         new = _merge(old, old_body, new, new_tree.body)
     return textwrap.indent(new, indent)
 
@@ -38,11 +41,7 @@ def _merge(old: str, old_body: list[ast.stmt], new: str, new_body: list[ast.stmt
     lines, new_lines = old.removesuffix("\n").split("\n"), new.split("\n")
     # Whatever else the reply holds is the model trying its code out, and is left behind.
     used = {
-        n.id
-        for d in new_body
-        if isinstance(d, _DEFINITIONS)
-        for n in ast.walk(d)
-        if isinstance(n, ast.Name)
+        name for node in new_body if isinstance(node, _DEFINITIONS) for name in _free_names(node)
     }
     known = {_name(node) for node in old_body}
     fresh = {
@@ -66,6 +65,18 @@ def _merge(old: str, old_body: list[ast.stmt], new: str, new_body: list[ast.stmt
     top = _span(above[-1]).stop if above else 0
     lines[top:top] = imports + ["", ""] * bool(imports and not above)
     return "\n".join(lines) + "\n"
+
+
+def _is_script(body: list[ast.stmt]) -> bool:
+    return not all(_name(node) or _is_preamble(node) for node in body)
+
+
+def _free_names(definition: ast.stmt) -> set[str]:
+    nodes = list(ast.walk(definition))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    bound |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return {name.id for name in names} - bound
 
 
 def _parse(text: str) -> ast.Module | None:

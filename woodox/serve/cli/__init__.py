@@ -13,7 +13,6 @@ from woodox.text import plain
 app = typer.Typer(
     help='A graph-native agent runtime in which "completed" means proven.',
     add_completion=False,
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -44,14 +43,20 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="woodox")
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="woodox", standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See --help.", 2)
     except WoodoxError as error:
-        print(f"woodox: {plain(str(error))}", file=sys.stderr)
-        if "--json" in sys.argv:
-            print(json.dumps({"error": str(error)}))
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     finally:
         _flush_quietly()
+
+
+def _fail(message: str, exit_code: int) -> None:
+    print(f"woodox: {plain(message)}", file=sys.stderr)
+    if "--json" in sys.argv:
+        print(json.dumps({"error": message}))
+    sys.exit(exit_code)
 
 
 def _flush_quietly() -> None:

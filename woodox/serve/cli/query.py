@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from woodox.encoding import read_input
 from woodox.errors import UsageError
-from woodox.memory.blackboard import answer_query
+from woodox.memory.querying import answer_query
 from woodox.serve.cli.options import JsonOption, StoreOption, standard_input, store_here
 from woodox.serve.cli.output import print_json, print_table, say
 from woodox.settings import sources
@@ -40,7 +40,9 @@ def query(
         name.lstrip("?"): text for name, _, text in (b.partition("=") for b in bindings or ())
     }
     seconds = sources.query_timeout(Path.cwd(), query_timeout)
-    answer = answer_query(store_here(store), _text_of(sparql), seconds, values, tsv=form == "tsv")
+    answer = answer_query(
+        store_here(store), _text_of(sparql), seconds, values, tsv=form == "tsv", fork=True
+    )
     if form == "turtle" and not answer.is_graph:
         raise UsageError("Turtle is for CONSTRUCT and DESCRIBE. Use another --format.")
     if form == "tsv" and answer.is_graph:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,6 +37,9 @@ def needed(workspace: Path, home: Path, network: bool) -> Iterator[Path]:
     yield from (home / name for name in (*_TOOLCHAINS, *(() if network else _DOWNLOADS)))
     yield from (home / name for name in _SETTINGS if not _holds_login(home / name))
     yield Path("/etc/resolv.conf")
+    # Check falls back on our own Python where the workspace and PATH have no pytest.
+    for python in (Path(sys.executable), Path(sys.executable).resolve()):
+        yield from _installation(python.parent)
     for variable in _VARIABLES:
         yield from paths_in(variable)
     on_path = paths_in("PATH")
@@ -71,6 +75,8 @@ def _installation(folder: Path) -> Iterator[Path]:
     if real.name in ("bin", "sbin"):
         yield folder
         yield from (real.parent / name for name in _BESIDE_BIN)
+        if os.access(real.parent / "src/runtime", os.F_OK):  # Go builds from its own sources.
+            yield real.parent
 
 
 def _linked_programs(folder: Path) -> list[Path]:

@@ -1,0 +1,92 @@
+"""Real coding tasks with a real model: how many complete, and whether each of those holds.
+
+python benchmarks/real_tasks.py DATA [--count 20] [--seed 0] [--model NAME] [--base-url URL]
+
+DATA holds mbpp.jsonl and humaneval.jsonl. Half of the tasks are drawn from each.
+"""
+
+import argparse
+import json
+import random
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from woodox import Runtime
+from woodox.models.choose import open_model
+from woodox.settings.schema import Settings
+
+CHECK = f"{shlex.quote(sys.executable)} -B test_solution.py"
+
+
+def from_mbpp(row: dict) -> tuple[str, str, str, str]:
+    signatures = re.findall(r"(?m)^def (\w+)\s*(\(.*\))\s*:", row["code"])
+    name, parameters = next(s for s in reversed(signatures) if s[0] in row["test_list"][0])
+    test = "\n".join([*row["test_imports"], f"from solution import {name}", "", *row["test_list"]])
+    stub = f"def {name}{parameters}:\n    raise NotImplementedError\n"
+    return f"mbpp-{row['task_id']}", row["prompt"], stub, test + "\n"
+
+
+def from_humaneval(row: dict) -> tuple[str, str, str, str]:
+    name = row["entry_point"]
+    test = f"from solution import *\n{row['test']}\ncheck({name})\n"
+    stub = f"{row['prompt'].strip()}\n    raise NotImplementedError\n"
+    label = row["task_id"].lower().replace("/", "-")
+    return label, f"Implement {name} as its docstring says.", stub, test
+
+
+def draw(data: Path, count: int, seed: int) -> list[tuple[str, str, str, str]]:
+    sets = ("mbpp", from_mbpp, count - count // 2), ("humaneval", from_humaneval, count // 2)
+    drawn = []
+    for file, make, share in sets:
+        rows = [json.loads(line) for line in (data / f"{file}.jsonl").read_text().splitlines()]
+        drawn += map(make, random.Random(seed).sample(rows, share))
+    return drawn
+
+
+def passes_again(workspace: Path, test: str) -> bool:
+    """The check as it was given, run with no help from Woodox, and so outside its sandbox."""
+    (workspace / "test_solution.py").write_text(test)
+    try:
+        done = subprocess.run(shlex.split(CHECK), cwd=workspace, capture_output=True, timeout=30)
+    except subprocess.TimeoutExpired:
+        return False
+    return done.returncode == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--model")
+    parser.add_argument("--base-url")
+    options = parser.parse_args()
+    folder, began = Path(tempfile.mkdtemp(prefix="woodox-tasks-")), time.monotonic()
+    model = open_model(options.model, Settings(base_url=options.base_url), print)
+    print(f"{model.name} was ready in {time.monotonic() - began:.0f} s. Workspaces: {folder}")
+    completed = false = 0
+    for name, goal, stub, test in draw(options.data, options.count, options.seed):
+        (workspace := folder / name).mkdir()
+        (workspace / "solution.py").write_text(stub)
+        (workspace / "test_solution.py").write_text(test)
+        start = time.monotonic()
+        with Runtime(workspace, store=folder / ".woodox", model=model) as runtime:
+            result = runtime.process_task(goal, checks=[CHECK], tool_timeout=30)
+        seconds, holds = time.monotonic() - start, passes_again(workspace, test)
+        completed += result.status == "completed"
+        false += result.status == "completed" and not holds
+        cost = f"{result.usage.model_calls:>2} model calls {seconds:>4.0f} s"
+        again = "passes" if holds else "fails"
+        print(f"{name:<14} {result.status:<10} {result.level} {cost}, {again} again", flush=True)
+    minutes = (time.monotonic() - began) / 60
+    print(f"{completed} of {options.count} completed, {false} falsely, in {minutes:.1f} minutes.")
+    sys.exit(bool(false))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,15 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _own_settings_only(monkeypatch):
+    """The developer's settings and keys stay out, and `pytest` in a check is this one."""
+    for name in [name for name in os.environ if name.startswith(("WOODOX_", "OPENAI_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    # Each plug-in adds to the start of every pytest that a task runs.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")

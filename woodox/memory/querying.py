@@ -1,0 +1,137 @@
+"""Asking a SPARQL question: saved queries, the child that answers, and its answer."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyoxigraph
+
+from woodox.errors import UsageError, WoodoxError
+from woodox.memory.sparql import respond
+from woodox.memory.store import Store
+from woodox.ontology.terms import Document
+from woodox.text import inert, one_line, plain
+
+_SAVED = Path(__file__).with_name("queries")
+# The package's folder is named, as it may be on this process's import path alone.
+_CHILD = "import sys; sys.path.append(sys.argv[1]); import woodox.memory.sparql as s; s.main()"
+
+
+class Answer(NamedTuple):
+    """Turtle if `is_graph`; otherwise a W3C results document."""
+
+    is_graph: bool
+    body: str
+
+    def results(self) -> Document:
+        """The W3C JSON results form. A graph becomes rows of subject, predicate and object."""
+        body: str | bytes | None = self.body
+        if self.is_graph:
+            graph = pyoxigraph.Store()
+            graph.load(self.body, pyoxigraph.RdfFormat.TURTLE)
+            rows = graph.query("SELECT ?subject ?predicate ?object { ?subject ?predicate ?object }")
+            assert isinstance(rows, pyoxigraph.QuerySolutions)
+            body = rows.serialize(format=pyoxigraph.QueryResultsFormat.JSON)
+        results: Document = json.loads(body or "")
+        return results
+
+
+def saved_queries() -> dict[str, str]:
+    return {path.stem: path.read_text("utf-8") for path in sorted(_SAVED.glob("*.rq"))}
+
+
+def answer_query(
+    store: Store,
+    sparql: str,
+    seconds: float,
+    values: Mapping[str, str] | None = None,
+    *,
+    tsv: bool = False,
+    fork: bool = False,
+) -> Answer:
+    """`fork` saves starting Python again, and is safe only in a process with no other thread."""
+    query = _query_text(sparql)
+    private = _reader_folder(store) if store.exists() else None
+    request = {
+        "query": query,
+        "values": {name: inert(value) for name, value in (values or {}).items()},
+        "store": str(store.folder),
+        "copy": private and str(private),
+        "seconds": seconds,
+        "tsv": tsv,
+    }
+    try:
+        exit_code, reply = _forked(request) if fork else _spawned(request)
+    finally:
+        if private:
+            shutil.rmtree(private, ignore_errors=True)
+    if exit_code == -signal.SIGALRM:
+        raise WoodoxError(
+            f"The query was stopped at its time limit of {seconds:g} s. "
+            "Narrow it, or raise --query-timeout."
+        )
+    if exit_code or not reply:
+        raise WoodoxError("The query engine crashed. Simplify the query.")
+    kind, body = reply[:1], reply[1:].decode()
+    if kind in (b"U", b"E"):
+        raise (UsageError if kind == b"U" else WoodoxError)(one_line(plain(body), 400))
+    return Answer(kind == b"G", body)
+
+
+def _spawned(request: dict[str, Any]) -> tuple[int, bytes]:
+    # -P keeps the current folder, which an agent may have written to, off the import path.
+    child = subprocess.run(
+        [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[2])],
+        input=json.dumps(request).encode(),
+        capture_output=True,
+    )
+    return child.returncode, child.stdout
+
+
+def _forked(request: dict[str, Any]) -> tuple[int, bytes]:
+    ours, theirs = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            with os.fdopen(theirs, "wb") as pipe:
+                pipe.write(respond(request))
+        finally:
+            os._exit(0)
+    os.close(theirs)
+    with os.fdopen(ours, "rb") as pipe:
+        reply = pipe.read()
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), reply
+
+
+def _query_text(given: str) -> str:
+    text = inert(given).removeprefix("\ufeff")
+    if not (name := text.strip().lower()):
+        raise UsageError("The query is empty. Give SPARQL, or the name of a saved query.")
+    if not re.fullmatch(r"[\w./-]+", name):
+        return text
+    if name not in (saved := saved_queries()):
+        raise UsageError(
+            f"There is no saved query '{one_line(text)}'. Give SPARQL or one of {', '.join(saved)}."
+        )
+    return saved[name]
+
+
+def _reader_folder(store: Store) -> Path:
+    """A path for this reader's copy of the index. Copies left by killed readers are removed."""
+    readers = store.readers
+    with store.in_use():
+        readers.mkdir(exist_ok=True)
+    for left in readers.iterdir():
+        try:
+            os.kill(int(left.name.split("-")[0]), 0)
+        except ProcessLookupError:
+            shutil.rmtree(left, ignore_errors=True)
+        except (PermissionError, ValueError, OverflowError):
+            continue
+    return readers / f"{os.getpid()}-{os.urandom(6).hex()}"
