@@ -27,7 +27,7 @@ def test_an_unusable_or_repeated_sample_costs_no_cycle(tmp_path):
     script = [fenced(BUGGY), Reply(fenced(FIXED)[:30], cut_short=True), fenced(FIXED)]
     ran = run_task(tmp_path, CALC, script, small=True, check=[CHECK], max_cycles=1)
     assert ran.status == "completed"
-    assert [request.temperature for request in ran.model.requests] == [0, 0.8, 0.8]
+    assert [request.temperature for request in ran.model.requests] == [0, 0.875, 1]
 
 
 def test_a_missing_module_is_created(tmp_path):

@@ -27,7 +27,7 @@ from woodox.agents.supervisor import house_rules
 )
 def test_rules(goal, kind, level):
     assert kind_of(goal) == kind
-    assert level_of(goal, kind, ["calc.py"], needs_tools=False) == level
+    assert level_of(goal, kind, ["calc.py"], has_checks=False, has_tools=False) == level
 
 
 def test_the_model_is_asked_only_when_the_rules_cannot_tell(tmp_path):

@@ -6,8 +6,8 @@ import pyoxigraph
 import pytest
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.querying import answer_query, saved_queries
 from woodox.memory.query_text import names_its_dataset, refuse_unless_read_only
+from woodox.memory.querying import answer_query, saved_queries
 from woodox.ontology.nodes import FileVersion, ModelCall, ToolCall
 
 

@@ -14,8 +14,9 @@ from woodox.ontology.nodes import Evidence
 FIX = [write("calc.py", FIXED), "Done."]
 SUMMARY = json.dumps({"summary": "Made double multiply."})
 SHAPE = """@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix wx: <urn:woodox:> .
-wx:Mine a sh:NodeShape ; sh:targetClass wx:Task ; sh:message "Keep a NEWS file." ; sh:property [
-  sh:path ([sh:inversePath wx:task] wx:path) ; sh:hasValue "NEWS" ; sh:message "Keep a NEWS file." ] .
+wx:Mine a sh:NodeShape ; sh:targetClass wx:Task ; sh:property [
+  sh:path ([sh:inversePath wx:task] wx:path) ; sh:hasValue "NEWS" ;
+  sh:message "Keep a NEWS file." ] .
 """
 
 

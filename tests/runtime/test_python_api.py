@@ -138,6 +138,7 @@ def test_a_workspace_that_vanishes_ends_the_task(tmp_path):
 def test_without_a_sandbox_it_says_so_once_and_needs_consent(
     tmp_path, monkeypatch, consent, status
 ):
+    monkeypatch.delenv("WOODOX_YES", raising=False)
     monkeypatch.setattr(runtime_module, "why_no_sandbox", lambda: "bwrap is not installed")
     with open_runtime(tmp_path, repeat("Done."), **consent) as runtime:
         events = [event for _ in range(2) for event in runtime.stream("Look", checks=["touch ran"])]

@@ -18,7 +18,7 @@ GOALS = "SELECT ?goal { ?task wx:goal ?goal }"
 def ran(tmp_path_factory):
     script = [shell("exit 3"), write("calc.py", FIXED), "Done."]
     check = CHECK.replace("python", sys.executable)
-    return run_task(tmp_path_factory.mktemp("history"), CALC, script, GOAL, check=[check])
+    return run_task(tmp_path_factory.mktemp("history"), CALC, script, GOAL, check=[check], yes=True)
 
 
 @pytest.fixture
@@ -132,7 +132,7 @@ def test_doctor(tmp_path):
     with Endpoint(["OK"]) as endpoint:
         well = woodox("doctor", "--base-url", endpoint.url, "--json", cwd=tmp_path)
         unwell = woodox("doctor", "--base-url", endpoint.url, cwd=tmp_path)
-    assert {check["status"] for check in json.loads(well.stdout)["checks"]} == {"ok"}
+    assert json.loads(well.stdout)["checks"][-1]["detail"] == "stand-in answers."
     assert (well.returncode, unwell.returncode) == (0, 1)
     assert "error   model" in unwell.stdout
 

@@ -25,7 +25,8 @@ def close_task(desk: Desk, status: Status, reason: str, answer: str) -> None:
     graph, mask = desk.graph, desk.secrets.mask
     diff = mask(with_lf(desk.versions.diff()))
     summary = None
-    if graph.task.level == "L2" and status == "completed" and diff:
+    # A small model describes a diff wrongly too often to be quoted beside a proof.
+    if graph.task.level == "L2" and status == "completed" and diff and not desk.is_led("act"):
         summary = _summary_by_model(desk, diff)
     summary = mask(summary or _summary_by_rule(desk, status, answer))
     frame = desk.frame() if graph.task.frame else None

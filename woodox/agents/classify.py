@@ -62,13 +62,20 @@ def kind_of(goal: str) -> GoalKind | None:
     return kind or ("fix" if _FAULT.search(text) else None)
 
 
-def level_of(goal: str, kind: GoalKind, files: Sequence[str], *, needs_tools: bool) -> Level | None:
+def level_of(
+    goal: str, kind: GoalKind, files: Sequence[str], *, has_checks: bool, has_tools: bool
+) -> Level | None:
     text = goal.lower()
     if kind == "question":
         words = set(re.findall(r"\w+", text))
         names_a_file = any(PurePosixPath(path).stem.lower() in words for path in files)
-        if needs_tools or names_a_file or _THIS_WORKSPACE.search(re.sub(r"\d\.\d", "", text)):
+        if (
+            has_checks
+            or has_tools
+            or names_a_file
+            or _THIS_WORKSPACE.search(re.sub(r"\d\.\d", "", text))
+        ):
             return "L1"
         return "L0" if not files or _GENERAL.search(text) else None
     is_short = len(goal) <= _SIMPLE_JOB_CHARACTERS and "\n" not in goal.strip()
-    return "L1" if is_short and kind in ("fix", "document", "other") else "L2"
+    return "L1" if is_short and (has_checks or kind in ("fix", "document", "other")) else "L2"

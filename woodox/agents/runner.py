@@ -36,6 +36,7 @@ class Runner:
         self.context_tokens = desk.context_tokens(role)
         self.last_call: str | None = None
         self._last_messages: Sequence[Message] = ()
+        self._last_size = 0
         self._call_ids: set[str] = set()
 
     def tools(self, only: Collection[str] | None = None) -> list[Schema]:
@@ -79,10 +80,14 @@ class Runner:
         began, seconds = now(), desk.monitor.seconds_left()
         request = Request(self.role, messages, seconds=seconds, poll=desk.monitor.poll, **options)
         reply = model.complete(request)
-        tokens_in, tokens_out = reply.usage or _estimated_usage(request, reply)
         known = len(self._last_messages)
         extends = known > 0 and messages[:known] == self._last_messages
         new_messages = messages[known:] if extends else messages
+        self._last_size = size(new_messages) + (self._last_size if extends else 0)
+        tokens_in, tokens_out = reply.usage or (
+            self._last_size + size(request.tools),
+            _size_of(reply),
+        )
         call = ModelCall(
             role=self.role,
             model=model.name,
@@ -145,6 +150,6 @@ def _in_brief(call: Call) -> str:
     return inert(one_line(f"{call.name} {first}", 80))
 
 
-def _estimated_usage(request: Request, reply: Reply) -> tuple[int, int]:
-    spoken = "".join([reply.text, reply.reasoning, *(str(call.arguments) for call in reply.calls)])
-    return size([*request.messages, *request.tools]), estimate_tokens(spoken)
+def _size_of(reply: Reply) -> int:
+    arguments = (str(call.arguments) for call in reply.calls)
+    return estimate_tokens("".join([reply.text, reply.reasoning, *arguments]))

@@ -45,6 +45,8 @@ def house_rules(workspace: Path) -> str | None:
 def frame_task(desk: Desk, rules: str | None) -> None:
     graph, settings, task = desk.graph, desk.settings, desk.graph.task
     kind, level, how = _classify(desk)
+    if level == "L2" and not settings.level and desk.is_led("do"):
+        level, how = "L1", f"{how} A led model takes one step at a time, so it gets no plan."
     has_tests = kind == "document" and discover(desk.bench) is not None
     # With no tools nothing can change, so only the answer is left to judge.
     criteria = criteria_for(
@@ -73,11 +75,11 @@ def frame_task(desk: Desk, rules: str | None) -> None:
 
 def _classify(desk: Desk) -> tuple[GoalKind, Level, str]:
     goal, fixed, has_checks = desk.graph.task.goal, desk.settings.level, bool(desk.settings.check)
-    needs_tools = has_checks or bool(desk.own_tools)
+    files, has_tools = desk.bench.files(), bool(desk.own_tools)
     # The kind only chooses the proof, so it can stay open where the proof is given.
     kind = kind_of(goal) or ("other" if has_checks or fixed == "L0" else None)
     level = fixed or (
-        level_of(goal, kind, desk.bench.files(), needs_tools=needs_tools) if kind else None
+        level_of(goal, kind, files, has_checks=has_checks, has_tools=has_tools) if kind else None
     )
     if kind and level:
         return kind, level, "Level fixed by the user." if fixed else "Classified by rule."
@@ -87,6 +89,6 @@ def _classify(desk: Desk) -> tuple[GoalKind, Level, str]:
         return kind or "feature", fixed or "L1", "The model gave no usable reading; the default."
     kind = kind or reading.kind
     # A small model calls too much general knowledge, and a wrong L0 leaves Do with no tools.
-    trust_l0 = kind == "question" and not needs_tools and not desk.is_led("supervisor")
+    trust_l0 = kind == "question" and not (has_checks or has_tools or desk.is_led("supervisor"))
     level = "L1" if reading.level == "L0" and not trust_l0 else reading.level
     return kind, fixed or level, "Classified by the model."

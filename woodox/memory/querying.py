@@ -9,12 +9,11 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyoxigraph
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.sparql import respond
 from woodox.memory.store import Store
 from woodox.ontology.terms import Document
 from woodox.text import inert, one_line, plain
@@ -54,9 +53,7 @@ def answer_query(
     values: Mapping[str, str] | None = None,
     *,
     tsv: bool = False,
-    fork: bool = False,
 ) -> Answer:
-    """`fork` saves starting Python again, and is safe only in a process with no other thread."""
     query = _query_text(sparql)
     private = _reader_folder(store) if store.exists() else None
     request = {
@@ -68,45 +65,26 @@ def answer_query(
         "tsv": tsv,
     }
     try:
-        exit_code, reply = _forked(request) if fork else _spawned(request)
+        # -P keeps the current folder, which an agent may have written to, off the import path.
+        child = subprocess.run(
+            [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[2])],
+            input=json.dumps(request).encode(),
+            capture_output=True,
+        )
     finally:
         if private:
             shutil.rmtree(private, ignore_errors=True)
-    if exit_code == -signal.SIGALRM:
+    if child.returncode == -signal.SIGALRM:
         raise WoodoxError(
             f"The query was stopped at its time limit of {seconds:g} s. "
             "Narrow it, or raise --query-timeout."
         )
-    if exit_code or not reply:
+    if child.returncode:
         raise WoodoxError("The query engine crashed. Simplify the query.")
-    kind, body = reply[:1], reply[1:].decode()
+    kind, body = child.stdout[:1], child.stdout[1:].decode()
     if kind in (b"U", b"E"):
         raise (UsageError if kind == b"U" else WoodoxError)(one_line(plain(body), 400))
     return Answer(kind == b"G", body)
-
-
-def _spawned(request: dict[str, Any]) -> tuple[int, bytes]:
-    # -P keeps the current folder, which an agent may have written to, off the import path.
-    child = subprocess.run(
-        [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[2])],
-        input=json.dumps(request).encode(),
-        capture_output=True,
-    )
-    return child.returncode, child.stdout
-
-
-def _forked(request: dict[str, Any]) -> tuple[int, bytes]:
-    ours, theirs = os.pipe()
-    if (child := os.fork()) == 0:
-        try:
-            with os.fdopen(theirs, "wb") as pipe:
-                pipe.write(respond(request))
-        finally:
-            os._exit(0)
-    os.close(theirs)
-    with os.fdopen(ours, "rb") as pipe:
-        reply = pipe.read()
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), reply
 
 
 def _query_text(given: str) -> str:

@@ -91,7 +91,7 @@ def _binding(name: str, text: str) -> tuple[Variable, NamedNode | Literal]:
     return variable, NamedNode(text) if _NODE.fullmatch(text) else Literal(text)
 
 
-def respond(request: dict[str, Any]) -> bytes:
+def _respond(request: dict[str, Any]) -> bytes:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     try:
@@ -104,4 +104,4 @@ def respond(request: dict[str, Any]) -> bytes:
 
 
 def main() -> None:
-    sys.stdout.buffer.write(respond(json.load(sys.stdin)))
+    sys.stdout.buffer.write(_respond(json.load(sys.stdin)))

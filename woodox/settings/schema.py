@@ -1,4 +1,4 @@
-"""Every setting, with its type and default. `docs/settings.md` explains them."""
+"""Every setting, with its type and default. `docs/commands.md` explains them."""
 
 import difflib
 import os
@@ -29,7 +29,7 @@ def _as_list(value: Any) -> Any:
 
 def _as_table(value: Any) -> Any:
     pairs = value.split(",") if isinstance(value, str) else value
-    if isinstance(pairs, list):
+    if isinstance(pairs, list | tuple):
         if not all("=" in str(pair) for pair in pairs):
             raise ValueError("write it as ROLE=MODEL")
         value = dict(pair.split("=", 1) for pair in pairs)

@@ -24,7 +24,8 @@ _NOISE = re.compile(
     r"|Traceback|\d+ (?:failed|passed)|E +Use -v|\s*$)"
 )
 _SAMPLES = 3
-_WARM = 0.8
+_WARM = 0.75
+_WARMER = 0.125
 _CLEAR_LEAD = 2
 _MOST_CHOICES = 5
 
@@ -36,7 +37,7 @@ class Leader:
         self._runner = Runner(desk, "do")
         self._free = Do(desk)
         self._commands = [c.command for c in desk.criteria() if c.command]
-        # A prompt is read at about a hundred tokens a second, so each part is kept short.
+        # A prompt is read at a few dozen tokens a second on a CPU, so each part is kept short.
         self._part_limit = min(1600, self._runner.context_tokens * 2 // 3)
         self._first_failure: str | None = None
         self._originals: dict[str, str] = {}
@@ -100,44 +101,44 @@ class Leader:
 
     def _rewrite(self, task: Document, path: str, failure: str, test_text: str) -> str:
         current = self._read(path) if path in self._desk.bench.files() else ""
-        base = self._originals.setdefault(path, current)
-        # Mending its last attempt and starting afresh each succeed where the other is stuck.
-        if self._round % 2 == 0:
-            base = current
-        elif base != current:
-            failure = self._first_failure or ""
-        part = part_of(base, task["goal"], f"{failure}\n{test_text}", self._part_limit)
+        original = self._originals.setdefault(path, current)
+        self._tried |= {current, original}
+        attempts = [(original, self._first_failure or "")] * _SAMPLES
+        # Mending keeps what progress was made, but the model often just repeats itself.
+        if self._round % 2 == 0 or original == current:
+            attempts[0] = current, failure
+        for number, (base, output) in enumerate(attempts):
+            temperature = _WARM + number * _WARMER if self._round > 1 or number else 0
+            content = self._sample(task, path, base, output, test_text, temperature)
+            if content and content not in self._tried:
+                return self._runner.use("write_file", {"path": path, "content": content}).text
+        return f"Found no new way to change {path}."
+
+    def _sample(
+        self, task: Document, path: str, base: str, failure: str, test: str, temperature: float
+    ) -> str | None:
+        """`base` with the part that matters rewritten, if the reply can be used."""
+        part = part_of(base, task["goal"], f"{failure}\n{test}", self._part_limit)
         language = LANGUAGES.get(PurePosixPath(path).suffix, "text")
-        shown_test = test_text if len(test_text) <= self._part_limit // 2 else ""
         messages = opening(
             "lead_rewrite",
             task=task,
             path=path,
             language=language,
             code=part.rstrip("\n"),
-            test=shown_test.strip(),
+            test=test.strip() if len(test) <= self._part_limit // 2 else "",
             failure=failure,
         )
-        self._tried |= {current, base}
-        for sample in range(_SAMPLES):
-            new = self._sample(messages, language, part, warm=self._round > 1 or sample > 0)
-            if new and (content := base.replace(part, new, 1) if part else new) not in self._tried:
-                outcome = self._runner.use("write_file", {"path": path, "content": content})
-                return outcome.text
-        return f"Found no new way to change {path}."
-
-    def _sample(
-        self, messages: list[Message], language: str, part: str, *, warm: bool
-    ) -> str | None:
         reply = self._runner.ask(
             self._fitted(messages),
             pattern=f"```{language}\n([^`]|`[^`]|``[^`])*\n```",
-            temperature=_WARM if warm else 0,
+            temperature=temperature,
             max_tokens=estimate_tokens(part) + 320,
         )
         if reply.cut_short or not (code := code_in(reply.text)).strip():
             return None
-        return fit_python(part, code) if language == "python" else code
+        new = fit_python(part, code) if language == "python" else code
+        return new and (base.replace(part, new, 1) if part else new)
 
     def _read(self, path: str) -> str:
         outcome = self._runner.use("read_file", {"path": path})

@@ -1,41 +1,27 @@
-"""The command line. Each command imports what it needs only when it runs."""
+"""The command line. Each command imports what it needs only when it runs.
+
+On Click, not Typer: Typer loads pydantic to parse, which alone doubles the time of a query.
+"""
 
 import json
 import os
 import sys
+from typing import NoReturn
 
-import typer
+import click
 
 from woodox.errors import UsageError, WoodoxError
 from woodox.serve.cli import doctor, history, query, run
 from woodox.text import plain
 
-app = typer.Typer(
-    help='A graph-native agent runtime in which "completed" means proven.',
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+@click.group(
+    commands=[run.run, history.tasks, history.show, history.why, query.query, doctor.doctor],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (run.run, history.tasks, history.show, history.why, query.query, doctor.doctor):
-    app.command()(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"woodox {version('woodox')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: bool = typer.Option(
-        False, "--version", callback=_print_version, help="Print the version."
-    ),
-) -> None:
-    pass
+@click.version_option(package_name="woodox", message="%(prog)s %(version)s")
+def woodox() -> None:
+    """A graph-native agent runtime in which "completed" means proven."""
 
 
 def main() -> None:
@@ -43,16 +29,18 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="woodox", standalone_mode=False))
-    except typer.TyperException as error:
+        sys.exit(woodox(sys.argv[1:] or ["--help"], prog_name="woodox", standalone_mode=False))
+    except click.ClickException as error:
         _fail(f"{error.format_message()} See --help.", 2)
+    except click.Abort:
+        _fail("Interrupted.", 1)
     except WoodoxError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     finally:
         _flush_quietly()
 
 
-def _fail(message: str, exit_code: int) -> None:
+def _fail(message: str, exit_code: int) -> NoReturn:
     print(f"woodox: {plain(message)}", file=sys.stderr)
     if "--json" in sys.argv:
         print(json.dumps({"error": message}))

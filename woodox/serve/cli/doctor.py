@@ -1,28 +1,21 @@
 """`woodox doctor`."""
 
-from typer import Exit
+from click import command
 
 from woodox.memory.store import Store
-from woodox.serve.cli.options import (
-    BaseUrlOption,
-    JsonOption,
-    ModelOption,
-    StoreOption,
-    WorkspaceOption,
-)
+from woodox.serve.cli.options import store_and_json, workspace_and_model
 from woodox.serve.cli.output import print_json, say
 from woodox.settings.sources import existing_workspace
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
+@command()
+@workspace_and_model
+@store_and_json
 def doctor(
-    workspace: WorkspaceOption = ".",
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
+    workspace: str, model: str | None, base_url: str | None, store: str | None, as_json: bool
+) -> int:
     """Check the set-up: settings, git, the sandbox, the store and the model."""
     from woodox.runtime.doctor import examine_setup
 
@@ -36,4 +29,4 @@ def doctor(
     else:
         for name, status, detail in found:
             say(f"{status:<8}{name:<10}{detail}", _COLOURS[status])
-    raise Exit(0 if is_well else 1)
+    return 0 if is_well else 1

@@ -2,21 +2,19 @@
 
 from contextlib import closing
 from datetime import datetime
-from typing import Annotated
 
-from typer import Argument, Option
+from click import IntRange, argument, command, option
 
 from woodox.memory.blackboard import Blackboard, resolve
-from woodox.serve.cli.options import JsonOption, StoreOption, TaskArgument, store_here
+from woodox.serve.cli.options import store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
 from woodox.serve.cli.report import print_proof
 
 
-def tasks(
-    limit: Annotated[int | None, Option(min=1, metavar="N", help="Only the newest N.")] = None,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@command()
+@option("--limit", type=IntRange(min=1), metavar="N", help="Only the newest N.")
+@store_and_json
+def tasks(limit: int | None, store: str | None, as_json: bool) -> None:
     """List tasks, newest first."""
     from woodox.runtime.result import read_result
 
@@ -40,20 +38,28 @@ def tasks(
         print_table(("task", "began", "status", "level", "summary"), rows)
 
 
-def show(
-    iri: Annotated[str, Argument(help="A node's IRI, a unique prefix of a task's id, or `last`.")],
-    depth: Annotated[int, Option(min=0, metavar="N", help="Add the nodes within N links.")] = 0,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Print a node as JSON-LD."""
+@command()
+@argument("iri")
+@option("--depth", type=IntRange(min=0), default=0, metavar="N", help="Add nodes within N links.")
+@store_and_json
+def show(iri: str, depth: int, store: str | None, as_json: bool) -> None:
+    """Print a node as JSON-LD.
+
+    IRI may also be a unique prefix of a task's id, or `last`.
+    """
     with closing((place := store_here(store)).open_log()) as log:
         blackboard = Blackboard(place, log, query_timeout=0)
         print_json(blackboard.expand_node(iri, depth) if depth else blackboard.get_node(iri))
 
 
-def why(task: TaskArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
-    """Print the proof behind a task's verdict."""
+@command()
+@argument("task")
+@store_and_json
+def why(task: str, store: str | None, as_json: bool) -> None:
+    """Print the proof behind a task's verdict.
+
+    TASK is an IRI, a unique prefix of an id, or `last`.
+    """
     from woodox.runtime.proof import read_proof
 
     with closing(store_here(store).open_log()) as log:

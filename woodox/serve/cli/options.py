@@ -1,26 +1,30 @@
-"""Options that several commands share."""
+"""Options and input that several commands share."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Any, TypeVar
 
-from typer import Argument, Option
+from click import option
 
 from woodox.encoding import decode_input
 from woodox.memory.store import Store
 
-StoreOption = Annotated[
-    str | None, Option("--store", metavar="DIR", help="The store. Default: the nearest .woodox/.")
-]
-JsonOption = Annotated[bool, Option("--json", help="Print one JSON document.")]
-WorkspaceOption = Annotated[str, Option(metavar="DIR", help="Where the work happens.")]
-ModelOption = Annotated[
-    str | None, Option(metavar="NAME", help="An endpoint's model, or hf:NAME_OR_FOLDER.")
-]
-BaseUrlOption = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint.")]
-TaskArgument = Annotated[
-    str, Argument(metavar="TASK", help="A task's IRI, a unique prefix of its id, or `last`.")
-]
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_store = option("--store", metavar="DIR", help="The store. Default: the nearest .woodox/.")
+_json = option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+_workspace = option("--workspace", default=".", metavar="DIR", help="Where the work happens.")
+_model = option("--model", metavar="NAME", help="An endpoint's model, or hf:NAME_OR_FOLDER.")
+_base_url = option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.")
+
+
+def store_and_json(command: Command) -> Command:
+    return _store(_json(command))
+
+
+def workspace_and_model(command: Command) -> Command:
+    return _workspace(_model(_base_url(command)))
 
 
 def store_here(given: str | None) -> Store:

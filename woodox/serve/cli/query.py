@@ -3,46 +3,49 @@
 import csv
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
 from woodox.encoding import read_input
 from woodox.errors import UsageError
 from woodox.memory.querying import answer_query
-from woodox.serve.cli.options import JsonOption, StoreOption, standard_input, store_here
+from woodox.serve.cli.options import standard_input, store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
 from woodox.settings import sources
 from woodox.text import inert
 
 _FORMATS = ("table", "json", "csv", "tsv", "turtle")
-_SAVED = "recent-tasks, failing-tools, tokens-by-role or who-changed"
 _NUMBERS = ("#integer", "#decimal", "#double", "#float")
 
 
+@command()
+@argument("sparql")
+@option("--format", "form", metavar="|".join(_FORMATS))
+@option("--set", "bindings", multiple=True, metavar="NAME=TEXT", help="Bind a selected variable.")
+@option("--query-timeout", type=float, metavar="SECONDS", help="Default: 30.")
+@store_and_json
 def query(
-    sparql: Annotated[str, Argument(help=f"SPARQL, @FILE, - for standard input, or {_SAVED}.")],
-    form: Annotated[str | None, Option("--format", metavar="|".join(_FORMATS))] = None,
-    bindings: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=TEXT", help="Bind a selected variable.")
-    ] = None,
-    query_timeout: Annotated[float | None, Option(metavar="SECONDS", help="Default: 30.")] = None,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
+    sparql: str,
+    form: str | None,
+    bindings: tuple[str, ...],
+    query_timeout: float | None,
+    store: str | None,
+    as_json: bool,
 ) -> None:
-    """Run a read-only SPARQL 1.1 query over all tasks."""
+    """Run a read-only SPARQL 1.1 query over all tasks.
+
+    SPARQL may also be @FILE, - for standard input, or a saved query: recent-tasks, failing-tools,
+    tokens-by-role or who-changed.
+    """
     form = "json" if as_json else form and form.lower()
     if form and form not in _FORMATS:
         raise UsageError(f"There is no format '{form}'. Use one of {', '.join(_FORMATS)}.")
-    if not all("=" in binding for binding in bindings or ()):
+    if not all("=" in binding for binding in bindings):
         raise UsageError("Write --set as NAME=TEXT, as in --set path=stats.py.")
-    values = {
-        name.lstrip("?"): text for name, _, text in (b.partition("=") for b in bindings or ())
-    }
+    values = {name.lstrip("?"): text for name, _, text in (b.partition("=") for b in bindings)}
     seconds = sources.query_timeout(Path.cwd(), query_timeout)
-    answer = answer_query(
-        store_here(store), _text_of(sparql), seconds, values, tsv=form == "tsv", fork=True
-    )
+    answer = answer_query(store_here(store), _text_of(sparql), seconds, values, tsv=form == "tsv")
     if form == "turtle" and not answer.is_graph:
         raise UsageError("Turtle is for CONSTRUCT and DESCRIBE. Use another --format.")
     if form == "tsv" and answer.is_graph:

@@ -3,20 +3,13 @@
 import signal
 import sys
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Exit, Option
+from click import argument, command, option
 
 from woodox.errors import WoodoxError
 from woodox.memory.store import Store
-from woodox.serve.cli.options import (
-    BaseUrlOption,
-    JsonOption,
-    ModelOption,
-    StoreOption,
-    WorkspaceOption,
-    standard_input,
-)
+from woodox.serve.cli.options import standard_input, store_and_json, workspace_and_model
 from woodox.serve.cli.output import print_json, say
 from woodox.serve.cli.report import print_diff, print_proof
 from woodox.settings.sources import existing_workspace
@@ -24,47 +17,35 @@ from woodox.settings.sources import existing_workspace
 if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult
 
-Texts = list[str] | None
 
-
-def _option(metavar: str, words: str) -> Any:
-    return Option(metavar=metavar, help=words)
-
-
-def run(
-    goal: Annotated[
-        str, Argument(help="What should be done, or - to read it from standard input.")
-    ],
-    workspace: WorkspaceOption = ".",
-    check: Annotated[Texts, _option("COMMAND", "A criterion: it must exit 0. Repeatable.")] = None,
-    may_edit: Annotated[Texts, _option("GLOB", "Tests or their settings that may change.")] = None,
-    level: Annotated[str | None, _option("L0|L1|L2", "Fix the level.")] = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    role_model: Annotated[Texts, _option("ROLE=MODEL", "Another model for one role.")] = None,
-    lead: Annotated[
-        bool | None, Option(help="Lead the model step by step. Default: if small.")
-    ] = None,
-    max_steps: Annotated[int | None, _option("N", "Model calls. Default: 500.")] = None,
-    max_cycles: Annotated[int | None, _option("N", "Do-Check rounds. Default: 5.")] = None,
-    max_tokens: Annotated[int | None, _option("N", "Tokens in and out.")] = None,
-    max_seconds: Annotated[float | None, _option("N", "Wall time.")] = None,
-    context_tokens: Annotated[int | None, _option("N", "No prompt is larger.")] = None,
-    tool_timeout: Annotated[float | None, _option("SECONDS", "For one command.")] = None,
-    model_timeout: Annotated[float | None, _option("SECONDS", "For an endpoint's silence.")] = None,
-    allow_network: Annotated[bool | None, Option("--allow-network", help="For commands.")] = None,
-    allow_path: Annotated[Texts, _option("DIR", "Another folder to read and write.")] = None,
-    shapes: Annotated[str | None, _option("DIR", "Your own SHACL shapes for the gates.")] = None,
-    yes: Annotated[bool | None, Option("--yes", help="Approve what would ask.")] = None,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Run a task, and prove the result."""
-    # Every other parameter is a setting of the same name.
-    settings = {k: v for k, v in locals().items() if k not in ("goal", "as_json") and v != []}
+@command()
+@argument("goal")
+@workspace_and_model
+@option("--check", multiple=True, metavar="COMMAND", help="A criterion: it must exit 0.")
+@option(
+    "--may-edit", multiple=True, metavar="GLOB", help="Tests or their settings that may change."
+)
+@option("--level", metavar="L0|L1|L2", help="Fix the level.")
+@option("--role-model", multiple=True, metavar="ROLE=MODEL", help="Another model for one role.")
+@option("--lead/--no-lead", default=None, help="Lead the model step by step. Default: if small.")
+@option("--max-steps", metavar="N", help="Model calls. Default: 500.")
+@option("--max-cycles", metavar="N", help="Do-Check rounds. Default: 5.")
+@option("--max-tokens", metavar="N", help="Tokens in and out.")
+@option("--max-seconds", metavar="N", help="Wall time.")
+@option("--context-tokens", metavar="N", help="No prompt is larger than this.")
+@option("--tool-timeout", metavar="SECONDS", help="For one command.")
+@option("--model-timeout", metavar="SECONDS", help="For an endpoint's silence.")
+@option("--allow-network", is_flag=True, default=None, help="Let commands reach the network.")
+@option("--allow-path", multiple=True, metavar="DIR", help="Another folder to read and write.")
+@option("--shapes", metavar="DIR", help="Your own SHACL shapes for the gates.")
+@option("--yes", is_flag=True, default=None, help="Approve what would ask.")
+@store_and_json
+def run(goal: str, workspace: str, store: str | None, as_json: bool, **flags: Any) -> int:
+    """Run a task, and prove the result. A GOAL of - is read from standard input."""
     from woodox.runtime.runtime import Runtime
     from woodox.serve.cli.progress import Progress
 
+    settings = {name: value for name, value in flags.items() if value != ()}
     if goal == "-":
         goal = standard_input()
     for name in (signal.SIGTERM, signal.SIGHUP):
@@ -72,7 +53,9 @@ def run(
             signal.signal(name, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Progress() as progress:
         can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-        with Runtime(approve=progress.approve if can_ask else None, **settings) as runtime:
+        with Runtime(
+            workspace, store=store, approve=progress.approve if can_ask else None, **settings
+        ) as runtime:
             runtime.process_task(goal, on_event=progress)
     if progress.last is None or (result := progress.last.result) is None:
         raise WoodoxError("Stopped before the task began.")
@@ -80,7 +63,7 @@ def run(
         print_json(result.to_dict())
     else:
         _print_outcome(result, Store.locate(store, existing_workspace(workspace)))
-    raise Exit(0 if result.status == "completed" else 1)
+    return 0 if result.status == "completed" else 1
 
 
 def _print_outcome(result: "TaskResult", store: Store) -> None:
