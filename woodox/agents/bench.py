@@ -12,7 +12,7 @@ from woodox.text import with_lf
 from woodox.tools.gate import SystemCallGate
 from woodox.tools.sandbox.bubblewrap import Copy
 from woodox.tools.shell import DEFAULT_SECONDS, Shell
-from woodox.validator.bench import Run
+from woodox.validator.proof.bench import Run
 
 _BEFORE_ANY_WORK_SECONDS = 2 * 3600
 

@@ -13,8 +13,8 @@ from woodox.memory.excerpt import excerpt
 from woodox.memory.projection import project
 from woodox.ontology.nodes import Claim, Criterion, Evidence, Verdict
 from woodox.text import BYTES_PER_TOKEN, one_line
-from woodox.validator.bench import Finding, Run
-from woodox.validator.examiner import Examiner
+from woodox.validator.proof.bench import Finding, Run
+from woodox.validator.proof.examiner import Examiner
 from woodox.validator.verdict import VERDICT_OF, decide
 
 

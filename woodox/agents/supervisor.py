@@ -14,9 +14,9 @@ from woodox.encoding import read_input
 from woodox.ontology.nodes import Frame, GoalKind, Level
 from woodox.settings.sources import nearest
 from woodox.text import clip
-from woodox.validator.criteria import criteria_for
-from woodox.validator.judges import leave_in
-from woodox.validator.runners import discover
+from woodox.validator.proof.criteria import criteria_for
+from woodox.validator.proof.judges import leave_in
+from woodox.validator.proof.runners import discover
 
 
 class Classification(BaseModel):

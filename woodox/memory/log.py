@@ -126,6 +126,12 @@ class Log:
         """A task's nodes as they stand now, oldest first."""
         return self._current("task = ?", task)
 
+    def of_type(self, name: str, task: str | None = None) -> list[Document]:
+        """Every node of a type that is never amended, oldest first."""
+        if task is None:
+            return self._current("type = ?", name)
+        return self._current("task = ? AND type = ?", task, name)
+
     def tasks(self) -> list[str]:
         """Every task's IRI, newest first."""
         rows = self._select(
@@ -153,10 +159,10 @@ class Log:
         with self._decoding():
             return zlib.decompress(rows[0][0]).decode() if rows else None
 
-    def _current(self, condition: str, value: str) -> list[Document]:
+    def _current(self, condition: str, *values: str) -> list[Document]:
         nodes: dict[str, Document] = {}
         query = f"SELECT node, body FROM records WHERE {condition} ORDER BY position"
-        rows = self._select(query, value)
+        rows = self._select(query, *values)
         with self._decoding():
             for iri, body in rows:
                 nodes.setdefault(iri, {}).update(json.loads(body))

@@ -49,7 +49,7 @@ class Node(BaseModel):
             return values
         return {**values, "@id": f"{WX}{cls.__name__.lower()}:{ULID()}"}
 
-    def document(self, task: str) -> Document:
+    def document(self, task: str | None) -> Document:
         """The node as JSON-LD less its context, with PROV-O's view of it written out."""
         fields = self.model_dump(mode="json", by_alias=True, exclude_none=True)
         document = {"@id": self.iri, "@type": [f"wx:{type(self).__name__}", *self.prov_types]}
@@ -57,7 +57,7 @@ class Node(BaseModel):
         document[self.prov_time] = document["createdAt"]
         if sources := [*document.get("evidence", ()), *document.get("claim", ())]:
             document["wasDerivedFrom"] = list(dict.fromkeys([*sources, *fields["wasDerivedFrom"]]))
-        if self.iri != task:
+        if task not in (None, self.iri):
             document["task"] = task
             document.setdefault(self.prov_origin, task)
         return document
@@ -110,6 +110,7 @@ class Frame(Entity):
     where: Text
     how: Text
     may_edit: tuple[Text, ...] = ()
+    session: Text | None = None
     house_rules: Text | None = None
     max_steps: int
     max_cycles: int
@@ -192,6 +193,8 @@ class Claim(Entity):
     criterion: Iri | None = None
     evidence: tuple[Iri, ...] = ()
     feedback: Text | None = None
+    start: int | None = None
+    end: int | None = None
 
 
 class Verdict(Entity):
@@ -203,9 +206,33 @@ class Verdict(Entity):
     risk: Risk
     cycle: int
     claim: tuple[Iri, ...]
+    finding: tuple[Text, ...] = ()
+    rule: tuple[Text, ...] = ()
+    signals: Iri | None = None
 
 
 class GateReport(Entity):
     gate: GateName
     conforms: bool
     violation: tuple[Text, ...] = ()
+
+
+class SessionState(Entity):
+    session: Text
+    text: Text
+
+
+class RuleSet(Entity):
+    version: int
+    text: Text
+    reason: Text
+
+
+class Assertion(Entity):
+    member: Text
+    assertion_type: Literal["fact", "action", "communication"]
+    text: Text
+    ruling: Literal["pass", "warn", "reject"]
+    reason: Text
+    stages: Text
+    recommendation: tuple[Text, ...] = ()

@@ -61,6 +61,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Words = Annotated[str, AfterValidator(_not_blank)]
 Folder = Annotated[Path, AfterValidator(_existing_folder)]
 Seconds = Annotated[float, Field(gt=0, lt=1e8)]
+Share = Annotated[float, Field(ge=0, le=1)]
 LevelName = Annotated[Literal["L0", "L1", "L2"], BeforeValidator(lambda level: str(level).upper())]
 RoleName = Literal["supervisor", "plan", "do", "check", "act"]
 
@@ -86,6 +87,15 @@ class Settings(BaseModel):
     allow_network: bool = False
     allow_path: Many[Folder] = ()
     yes: bool = False
+    session: Words | None = None
+    strict: bool = False
+    hri_weights: tuple[Share, Share, Share] = (0.4, 0.3, 0.3)
+    rewrite_at: Share = 0.2
+    block_at: Share = 0.5
+    entailment_model: Words | None = None
+    knowledge_base: Folder | None = None
+    search: Words | None = None
+    members: dict[str, dict[str, Any]] = {}
     query_timeout: Seconds = DEFAULT_QUERY_TIMEOUT
 
     @classmethod

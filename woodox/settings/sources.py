@@ -58,7 +58,7 @@ def _from_file(workspace: Path) -> dict[str, Given]:
         name = key.lower().replace("-", "_")
         if name in given:
             raise UsageError(f"{path} sets `{name}` twice. Remove one.")
-        if name in ("allow_path", "shapes"):
+        if name in ("allow_path", "shapes", "knowledge_base"):
             value = _relative_to(path.parent, value)
         given[name] = Given(value, f"`{key}` in {path}")
     return given

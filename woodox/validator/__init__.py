@@ -1,1 +1,1 @@
-"""Judging work: what would prove a goal, and whether Check's own runs do."""
+"""Judging: a task's criteria, an answer's claims, and a member's assertions."""

@@ -17,7 +17,7 @@ from woodox.memory.digest import Digest, Message
 from woodox.memory.projection import project
 from woodox.ontology.terms import Document
 from woodox.text import clip, estimate_tokens
-from woodox.validator.judges import is_judge, matches
+from woodox.validator.proof.judges import is_judge, matches
 
 _NOISE = re.compile(
     r"^(?:PASSED |FAILED |[=_-]{4,}|[.FEsx]+ +\[|\s*[\^~]+$|\s*at .*node:"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
-from woodox.validator.judges import is_judge, is_test
+from woodox.validator.proof.judges import is_judge, is_test
 
 _NAME = re.compile(r"[A-Za-z_]\w{2,}")
 _DEFINITION = re.compile(r"\b(?:def|class|function|fn|func|const|struct)\s+(?:\([^)]*\)\s*)?(\w+)")

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 import pytest
 from support.tasks import BUGGY, CALC, FIXED, GREEN, RED, run_task, shell, write
 
-from woodox.validator import runners
+from woodox.validator.proof import runners
 
 ALWAYS_RED = "def test_legacy():\n    assert False\n"
 TRIPLE = FIXED + "\n\ndef triple(x):\n    return x * 3\n"

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 
 from woodox.text import counted, listed
-from woodox.validator.bench import Bench, Finding, Run
-from woodox.validator.commands import only_with_changed_judges
-from woodox.validator.environment import why_it_cannot_run
-from woodox.validator.judges import is_judge, is_test
-from woodox.validator.reports import SUITE, Report, is_within, read_report
-from woodox.validator.runners import Runner
+from woodox.validator.proof.bench import Bench, Finding, Run
+from woodox.validator.proof.commands import only_with_changed_judges
+from woodox.validator.proof.environment import why_it_cannot_run
+from woodox.validator.proof.judges import is_judge, is_test
+from woodox.validator.proof.reports import SUITE, Report, is_within, read_report
+from woodox.validator.proof.runners import Runner
 
 _WANTS_ALL_GREEN = re.compile(
     r"\b(?:all|every)(?: of)?(?: the)?(?: \w+)? tests?\b"

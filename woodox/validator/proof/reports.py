@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from woodox.validator.bench import Run
+from woodox.validator.proof.bench import Run
 
 SUITE = ""
 """Stands for all tests, where the output names none or the runner itself fails."""

@@ -1,8 +1,8 @@
 import pytest
 
-from woodox.validator import reports
-from woodox.validator.bench import Run
-from woodox.validator.reports import SUITE, read_report
+from woodox.validator.proof import reports
+from woodox.validator.proof.bench import Run
+from woodox.validator.proof.reports import SUITE, read_report
 
 SUMMARY = "=== short test summary info ===\n"
 

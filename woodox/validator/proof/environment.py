@@ -2,7 +2,7 @@
 
 import re
 
-from woodox.validator.bench import Bench, Run
+from woodox.validator.proof.bench import Bench, Run
 
 _NO_PROGRAM = re.compile(
     r"(?m)(?:sh|env)(?:: line \d+|: \d+)?: [‘']?([^\s:’']+)[’']?: (?:command not found|not found)$"

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from woodox.ontology.nodes import Criterion, Frame
 from woodox.text import counted, listed
-from woodox.validator.bench import Bench, Finding, Run
-from woodox.validator.commands import judge_command
-from woodox.validator.judges import changed_without_leave
-from woodox.validator.runners import discover
-from woodox.validator.suite import Baseline, Suite
+from woodox.validator.proof.bench import Bench, Finding, Run
+from woodox.validator.proof.commands import judge_command
+from woodox.validator.proof.judges import changed_without_leave
+from woodox.validator.proof.runners import discover
+from woodox.validator.proof.suite import Baseline, Suite
 
 _ON_TESTS = ("new-pass", "no-regression")
 _NO_TESTS = "The workspace has no tests that Woodox can find. Give a criterion with --check."

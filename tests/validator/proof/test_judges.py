@@ -1,6 +1,6 @@
 import pytest
 
-from woodox.validator.judges import is_judge, leave_in, matches
+from woodox.validator.proof.judges import is_judge, leave_in, matches
 
 
 def may_change(goal, path):

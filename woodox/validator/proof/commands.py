@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from woodox.text import listed
-from woodox.validator.bench import Bench, Finding, Run
-from woodox.validator.environment import why_it_cannot_run
+from woodox.validator.proof.bench import Bench, Finding, Run
+from woodox.validator.proof.environment import why_it_cannot_run
 
 _RUNS_TESTS = re.compile(r"pytest|unittest|jest|vitest|mocha|\btests?\b|\btest_\w+\.py")
 _SHELL_TEST = re.compile(r"(?:^|[;&|(]\s*)test\s")

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from woodox.validator import reports
-from woodox.validator.bench import Bench
+from woodox.validator.proof import reports
+from woodox.validator.proof.bench import Bench
 
 _PYTHON_TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$")
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")

@@ -1,0 +1,1 @@
+"""Whether Check's own runs prove a task's criteria."""
