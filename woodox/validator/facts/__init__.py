@@ -1,0 +1,1 @@
+"""The facts check: an answer's claims against the evidence."""
