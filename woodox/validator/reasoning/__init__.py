@@ -1,0 +1,1 @@
+"""Whether an answer contradicts itself or its premises (RCS)."""

@@ -1,0 +1,1 @@
+"""Evidence from outside the run: a folder of documents, and web search."""
