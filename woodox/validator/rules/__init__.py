@@ -1,0 +1,1 @@
+"""The HRI decision, and the versioned rules that bend it."""

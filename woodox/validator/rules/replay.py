@@ -1,0 +1,51 @@
+"""What a rule would have changed, had it been there for the verdicts in the log."""
+
+from dataclasses import dataclass, field
+
+from woodox.memory.log import Log
+from woodox.ontology.nodes import Decision
+from woodox.settings.schema import Settings
+from woodox.text import one_line
+from woodox.validator.rules.decide import decide
+from woodox.validator.rules.rule import Rule
+from woodox.validator.rules.versions import RuleBook, with_rule
+from woodox.validator.signals import Signals
+
+
+@dataclass(frozen=True)
+class Change:
+    verdict: str
+    task: str | None
+    text: str
+    before: Decision
+    after: Decision
+    hri_before: float
+    hri_after: float
+
+
+@dataclass
+class Replay:
+    replayed: int = 0
+    skipped: int = 0
+    fired: int = 0
+    changes: list[Change] = field(default_factory=list)
+
+
+def replay(log: Log, rule: Rule, settings: Settings) -> Replay:
+    """Today's rules with it against today's without, so that every change is this rule's doing."""
+    rules = RuleBook(log).current()
+    proposed = with_rule(rules, rule)
+    report = Replay()
+    for verdict in log.of_type("wx:Verdict"):
+        if (stored := log.blob(verdict.get("signals", ""))) is None:
+            report.skipped += 1
+            continue
+        signals = Signals.model_validate_json(stored)
+        before, after = decide(signals, rules, settings), decide(signals, proposed, settings)
+        report.replayed += 1
+        report.fired += any(fired.id == rule.id for fired in after.fired)
+        if (before.decision, before.hri) != (after.decision, after.hri):
+            about = verdict["@id"], verdict.get("task"), one_line(signals.text)
+            change = Change(*about, before.decision, after.decision, before.hri, after.hri)
+            report.changes.append(change)
+    return report

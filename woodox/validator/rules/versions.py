@@ -1,0 +1,99 @@
+"""The store's rules. Every change is a new version, and version 0 is the defaults."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import TypeAdapter, ValidationError
+
+from woodox.errors import UsageError
+from woodox.memory.ledger import Ledger
+from woodox.memory.log import Log
+from woodox.ontology.nodes import RuleSet
+from woodox.text import listed
+from woodox.validator.rules.defaults import DEFAULT_RULES
+from woodox.validator.rules.rule import Rule
+
+_RULES = TypeAdapter(list[Rule])
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    reason: str
+    rules: list[Rule]
+    iri: str | None = None
+    created_at: datetime | None = None
+
+
+def with_rule(rules: Sequence[Rule], rule: Rule) -> list[Rule]:
+    """The rule takes the place of one with the same id."""
+    return list({each.id: each for each in (*rules, rule)}.values())
+
+
+class RuleBook:
+    def __init__(self, log: Log) -> None:
+        self._ledger = Ledger(log, "rules")
+
+    def current(self) -> list[Rule]:
+        return self.latest().rules
+
+    def latest(self) -> Version:
+        return _read(self._nodes()[-1])
+
+    def history(self) -> list[Version]:
+        """Oldest first."""
+        return [_read(node) for node in self._nodes()]
+
+    def add(self, rule: Rule) -> Version:
+        return self._commit(f"Set {rule.id}", lambda rules: with_rule(rules, rule))
+
+    def remove(self, rule_id: str) -> Version:
+        def without(rules: list[Rule]) -> list[Rule]:
+            if rule_id not in (ids := [rule.id for rule in rules]):
+                raise UsageError(f"There is no rule '{rule_id}'. The rules are: {listed(ids, 20)}.")
+            return [rule for rule in rules if rule.id != rule_id]
+
+        return self._commit(f"Removed {rule_id}", without)
+
+    def rollback(self, number: int | None = None) -> Version:
+        """Bring back a version's rules: by default, those before the latest change."""
+        nodes = self._nodes()
+        if (latest := len(nodes) - 1) == 0:
+            raise UsageError("The rules are still the defaults. Add one before rolling back.")
+        number = latest - 1 if number is None else number
+        if not 0 <= number <= latest:
+            raise UsageError(f"There is no version {number}. Give one from 0 to {latest}.")
+        rules = _read(nodes[number]).rules
+        return self._commit(f"Rolled back to version {number}", lambda _: rules)
+
+    def _commit(self, reason: str, change: Callable[[list[Rule]], list[Rule]]) -> Version:
+        """Of two writers that claim one number, the first in the log has it. The other retries."""
+        while True:
+            latest = self.latest()
+            text = _RULES.dump_json(change(latest.rules), exclude_none=True).decode()
+            node = RuleSet(version=latest.number + 1, text=text, reason=reason)
+            self._ledger.add(node)
+            if (winner := self._nodes()[node.version]) and winner.iri == node.iri:
+                return _read(node)
+
+    def _nodes(self) -> list[RuleSet | None]:
+        """Each version's node, at its number. The defaults have none."""
+        nodes: list[RuleSet | None] = [None]
+        for node in self._ledger.all(RuleSet):
+            if node.version == len(nodes):
+                nodes.append(node)
+        return nodes
+
+
+def _read(node: RuleSet | None) -> Version:
+    if node is None:
+        return Version(0, "The defaults", list(DEFAULT_RULES))
+    try:
+        rules = _RULES.validate_json(node.text)
+    except ValidationError as error:
+        raise UsageError(
+            f"Version {node.version} of the rules cannot be read: {error.errors()[0]['msg']}. "
+            "Upgrade Woodox, or give another --store."
+        ) from None
+    return Version(node.version, node.reason, rules, node.iri, node.created_at)
