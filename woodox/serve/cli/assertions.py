@@ -37,11 +37,11 @@ def check(
     """
     from woodox.settings.schema import Settings
     from woodox.validator.assertions.check import check_assertion
-    from woodox.validator.assertions.members import load_members
+    from woodox.validator.assertions.members import Members
     from woodox.validator.assertions.request import read_request
 
     folder = existing_workspace(workspace)
-    members = load_members(Settings.load(folder, {}).members)
+    members = Members(Settings.load(folder, {}).members)
     request = read_request(
         {
             "member_id": member,

@@ -8,7 +8,7 @@ import regex
 from woodox.text import one_line
 
 SECONDS = 0.5
-_LONGEST = 2000
+_LONGEST = 20_000
 _LARGEST_UNROLLED = 100_000
 _REPEAT = re.compile(r"([)\s]?)(?:\{([\d\s]+)|\+)")
 
