@@ -13,7 +13,7 @@ def has_sandbox():
 
 
 @pytest.fixture(autouse=True)
-def _own_settings_only(monkeypatch, has_sandbox):
+def _own_settings_only(request, monkeypatch, has_sandbox):
     """The developer's settings and keys stay out, and `pytest` in a check is this one."""
     for name in [name for name in os.environ if name.startswith(("WOODOX_", "OPENAI_"))]:
         monkeypatch.delenv(name)
@@ -22,3 +22,5 @@ def _own_settings_only(monkeypatch, has_sandbox):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     if not has_sandbox:
         monkeypatch.setenv("WOODOX_YES", "1")
+    if not request.node.get_closest_marker("model"):
+        monkeypatch.setenv("WOODOX_ENTAILMENT_MODEL", "none")

@@ -7,18 +7,30 @@ from woodox.errors import UsageError, WoodoxError
 
 if TYPE_CHECKING:
     from woodox.runtime.events import Event
-    from woodox.runtime.result import TaskResult
+    from woodox.runtime.result import TaskResult, Verdict
     from woodox.runtime.runtime import Runtime
+    from woodox.runtime.verifier import verify
     from woodox.tools.tool import tool
 
-__all__ = ["Event", "Runtime", "TaskResult", "UsageError", "WoodoxError", "tool"]
+__all__ = [
+    "Event",
+    "Runtime",
+    "TaskResult",
+    "UsageError",
+    "Verdict",
+    "WoodoxError",
+    "tool",
+    "verify",
+]
 
 # Loaded on first use, so that `woodox query` does not wait for LangGraph.
 _HOMES = {
     "Event": "woodox.runtime.events",
     "Runtime": "woodox.runtime.runtime",
     "TaskResult": "woodox.runtime.result",
+    "Verdict": "woodox.runtime.result",
     "tool": "woodox.tools.tool",
+    "verify": "woodox.runtime.verifier",
 }
 
 

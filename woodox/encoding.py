@@ -18,7 +18,7 @@ _MARKS = {
 }
 _DECLARED = re.compile(rb"(?:#.*\n)?(?:#|<\?xml).*coding[:=]\s*[\"']?([-\w.]+)")
 _ASCII = b"a\n"
-_MAX_INPUT_BYTES = 1024 * 1024
+MEGABYTE = 1024 * 1024
 
 
 class Encoding(NamedTuple):
@@ -82,18 +82,21 @@ def _legacy_encoding(data: bytes) -> str:
     return best.encoding if best else "utf-8"
 
 
-def decode_input(data: bytes, origin: str) -> str:
+def decode_input(data: bytes, origin: str, megabytes: int = 1) -> str:
     """Text that a user gave us, with LF line ends."""
-    if len(data) > _MAX_INPUT_BYTES:
-        raise UsageError(f"{origin} is over the limit of 1 MB. Shorten it.")
+    if len(data) > megabytes * MEGABYTE:
+        raise UsageError(f"{origin} is over the limit of {megabytes} MB. Shorten it.")
     if (encoding := detect_encoding(data)) is None:
+        # A stray NUL in a long text spoils its own line, and no more.
+        if data.count(b"\0") * 100 < len(data) and "\ufffd" not in data.decode(errors="replace"):
+            return with_lf(data.decode("utf-8-sig"))
         raise UsageError(f"{origin} is not text. Save it as UTF-8.")
     return with_lf(encoding.decode(data))
 
 
-def read_input(path: Path) -> str:
+def read_input(path: Path, megabytes: int = 1) -> str:
     try:
         with path.open("rb") as file:
-            return decode_input(file.read(_MAX_INPUT_BYTES + 1), str(path))
+            return decode_input(file.read(megabytes * MEGABYTE + 1), str(path), megabytes)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error

@@ -56,7 +56,7 @@ def test_every_value_is_in_its_range(full_nodes):
             if (term := URIRef(quad.predicate.value)).startswith(WX):
                 range_ = VOCABULARY.value(term, RDFS.range, any=False)
                 if isinstance(quad.object, NamedNode):
-                    assert term in LINKS and range_ in CLASSES, term
+                    assert term in LINKS and range_ in {*CLASSES, RDFS.Resource}, term
                 else:
                     assert term not in LINKS and str(range_) == quad.object.datatype.value, term
 

@@ -81,9 +81,10 @@ def test_with_the_evidence_left_out_the_gate_alone_refuses(tmp_path, monkeypatch
 def test_an_edit_right_after_check_makes_its_evidence_stale(tmp_path, monkeypatch):
     judge = check.Check.judge
 
-    def judge_then_edit(self, cycle):
-        judge(self, cycle)
+    def judge_then_edit(*arguments, **options):
+        verdict = judge(*arguments, **options)
         (tmp_path / "workspace/calc.py").write_text(BUGGY)
+        return verdict
 
     monkeypatch.setattr(check.Check, "judge", judge_then_edit)
     assert run_task(tmp_path, CALC, FIX, check=[CHECK], max_cycles=1).status == "unverified"

@@ -23,7 +23,16 @@ def statuses(runtime):
 
 
 def test_the_public_names():
-    assert woodox.__all__ == ["Event", "Runtime", "TaskResult", "UsageError", "WoodoxError", "tool"]
+    assert woodox.__all__ == [
+        "Event",
+        "Runtime",
+        "TaskResult",
+        "UsageError",
+        "Verdict",
+        "WoodoxError",
+        "tool",
+        "verify",
+    ]
     assert all(getattr(woodox, name) for name in woodox.__all__)
 
 

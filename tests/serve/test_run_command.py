@@ -25,8 +25,8 @@ def test_json_is_one_document_in_the_public_shape(tmp_path):
     result = json.loads(done.stdout)
     assert done.returncode == 0
     assert (result["status"], result["level"], result["output"]) == ("completed", "L1", "Fixed it.")
-    assert list(result["verdict"]) == ["decision", "hri", "fcs", "rcs", "sas", "risk", "claims"]
-    assert list(result["verdict"]["claims"][0]) == ["text", "verdict", "evidence"]
+    assert list(result["verdict"])[:7] == ["decision", "hri", "fcs", "rcs", "sas", "risk", "claims"]
+    assert list(result["verdict"]["claims"][0])[:3] == ["text", "verdict", "evidence"]
     assert result["usage"] == {
         "model_calls": 2,
         "tool_calls": 2,
@@ -45,7 +45,7 @@ def test_a_run_ends_with_the_diff_and_the_proof_and_no_escape(tmp_path):
         goal = f"\ufeffFix double {hostile}\r\n".encode()
         done = woodox("run", "-", *flags(endpoint, lay_out(tmp_path, CALC)), input=goal)
     assert "-    return x + 2\n+    return x * 2" in done.stdout
-    assert f"$ {CHECK}" in done.stdout
+    assert f"exit 0: {CHECK}" in done.stdout
     assert "completed: 1 of 1 criteria proven" in done.stdout
     assert "[bold]x[/nope]" in done.stdout
     assert not {"\x1b", "\x07", "\ufeff"} & set(done.stdout + done.stderr)

@@ -4,6 +4,7 @@ import contextlib
 
 from pydantic import BaseModel, ConfigDict
 
+from woodox.agents.answer_check import misstates_the_run
 from woodox.agents.desk import Desk
 from woodox.agents.prompts import opening
 from woodox.agents.runner import Runner, result_limit
@@ -13,6 +14,12 @@ from woodox.ontology.nodes import Status, now
 from woodox.text import clip, listed, one_line, with_lf
 
 _SUMMARY_CHARACTERS = 240
+_OPENINGS = {
+    "completed": "Done",
+    "unverified": "Unverified",
+    "blocked": "Answer withheld",
+    "cancelled": "Cancelled",
+}
 
 
 class Summary(BaseModel):
@@ -28,7 +35,7 @@ def close_task(desk: Desk, status: Status, reason: str, answer: str) -> None:
     # A small model describes a diff wrongly too often to be quoted beside a proof.
     if graph.task.level == "L2" and status == "completed" and diff and not desk.is_led("act"):
         summary = _summary_by_model(desk, diff)
-    summary = mask(summary or _summary_by_rule(desk, status, answer))
+    summary = mask(summary or _summary_by_rule(desk, status))
     frame = desk.frame() if graph.task.frame else None
     with graph.together():
         if frame:
@@ -51,17 +58,22 @@ def _summary_by_model(desk: Desk, diff: str) -> str | None:
     )
     # Proven work is not lost for want of a sentence.
     with contextlib.suppress(ModelError, Stopped):
-        if written := runner.structured(messages, Summary):
+        written = runner.structured(messages, Summary)
+        if written and not misstates_the_run(desk, written.summary):
             return written.summary.strip()
     return None
 
 
-def _summary_by_rule(desk: Desk, status: Status, answer: str) -> str:
+def _summary_by_rule(desk: Desk, status: Status) -> str:
     """Made of facts: Do's own account may claim what Check could not confirm."""
     goal = one_line(desk.graph.task.goal, 120).rstrip(".")
     paths = [path for path, _, _ in desk.versions.changes()]
     changed = f"changed {listed(paths, 3)}" if paths else "changed nothing"
-    if status == "unverified" and not paths and answer and desk.frame().goal_kind == "question":
-        return f"Answered, unverified: {goal}"
-    opening_word = {"completed": "Done", "unverified": "Unverified", "cancelled": "Cancelled"}
-    return f"{opening_word.get(status, 'Not done')}: {goal} ({changed})."
+    if (
+        status != "failed"
+        and not paths
+        and desk.graph.task.frame
+        and desk.frame().goal_kind == "question"
+    ):
+        return f"{_OPENINGS[status] if status != 'completed' else 'Answered'}: {goal}"
+    return f"{_OPENINGS.get(status, 'Not done')}: {goal} ({changed})."

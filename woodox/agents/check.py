@@ -1,35 +1,34 @@
 """Check: runs the criteria itself, and writes down the evidence, the claims and the verdict."""
 
 from collections.abc import Sequence
-from typing import Literal
+from functools import partial
 
-from pydantic import BaseModel, ConfigDict
-
+from woodox.agents.answer_check import assess_answer
 from woodox.agents.desk import Desk
-from woodox.agents.prompts import opening
-from woodox.agents.runner import Runner, result_limit
-from woodox.errors import BudgetSpent
+from woodox.agents.review import review_change
+from woodox.agents.runner import result_limit
 from woodox.memory.excerpt import excerpt
-from woodox.memory.projection import project
-from woodox.ontology.nodes import Claim, Criterion, Evidence, Verdict
-from woodox.text import BYTES_PER_TOKEN, one_line
+from woodox.ontology.nodes import Claim, ClaimVerdict, Criterion, Evidence, Outcome, Verdict
 from woodox.validator.proof.bench import Finding, Run
 from woodox.validator.proof.examiner import Examiner
-from woodox.validator.verdict import VERDICT_OF, decide
+from woodox.validator.verdict import as_nodes
 
-
-class Review(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
-
-    reason: str
-    does_what_was_asked: Literal["yes", "no"]
+_VERDICT_OF: dict[Outcome, ClaimVerdict] = {
+    "passed": "supported",
+    "failed": "contradicted",
+    "unknown": "unverifiable",
+}
 
 
 class Check:
     def __init__(self, desk: Desk) -> None:
         """Takes the baseline, so it must be made before any work."""
         self._desk = desk
-        self._examiner = Examiner(desk.bench, desk.frame(), desk.criteria(), self._review)
+        self._examiner = Examiner(
+            desk.bench, desk.frame(), desk.criteria(), partial(review_change, desk)
+        )
+        self._findings: list[Finding] = []
+        self._examined: tuple[str, int] | None = None
         self.failure: Run | None = None
         """The run that the latest verdict sends back."""
         desk.versions.snapshots.disregard_check_output()
@@ -39,62 +38,75 @@ class Check:
         self._desk.versions.snapshots.disregard_check_output()
         return run
 
-    def judge(self, cycle: int) -> Verdict:
+    def judge(self, cycle: int, answer: str, *, reworded: bool, is_last_rewording: bool) -> Verdict:
+        desk, versions = self._desk, self._desk.versions
+        # A new sentence over the same work needs no new run of the criteria.
+        if (versions.take().iri, versions.actions) != self._examined or not reworded:
+            self._findings = self._examine()
+            self._examined = versions.latest.iri, versions.actions
+        self.failure = next((finding.shown for finding in self._findings if finding.shown), None)
+        is_question = desk.frame().goal_kind == "question"
+        pairs = list(zip(desk.criteria(), self._findings, strict=True))
+        on_answer = [
+            criterion for criterion, _ in pairs if is_question and criterion.method == "answer"
+        ]
+        with desk.graph.together():
+            criteria = [_claim(desk, *pair) for pair in pairs if pair[0] not in on_answer]
+        assessment = assess_answer(desk, desk.secrets.mask(answer), criteria)
+        claims, verdict, blobs = as_nodes(assessment, cycle, criteria)
+        if is_last_rewording and needs_rewording(verdict, [*criteria, *claims]):
+            verdict = verdict.changed(decision="BLOCK")
+        with desk.graph.together():
+            for criterion in on_answer:
+                claims = _as_proof_of(desk, criterion, claims)
+            for blob in blobs:
+                desk.graph.blob(blob)
+            for claim in claims:
+                desk.graph.add(claim)
+            desk.graph.amend_task(judged_by=desk.graph.add(verdict).iri)
+        return verdict
+
+    def _examine(self) -> list[Finding]:
         versions = self._desk.versions
-        versions.take()
         findings = self._examiner.examine()
         if versions.snapshots.disregard_check_output(new_files_only=True):
             # A check rewrote a source file (a formatter, say), so what it saw is out of date.
             versions.take()
             findings = self._examiner.examine()
             versions.snapshots.disregard_check_output()
-        self.failure = next((finding.shown for finding in findings if finding.shown), None)
-        return _record(self._desk, findings, cycle, finished=True)
-
-    def _review(self) -> Finding:
-        desk, runner = self._desk, Runner(self._desk, "check")
-        if desk.is_led("check"):
-            reason = "A small model's opinion is no proof. Read the diff, or give a --check."
-            return Finding("unknown", reason, [desk.bench.snapshot])
-        diff = desk.secrets.mask(desk.versions.diff())
-        if len(diff.encode()) > runner.context_tokens * BYTES_PER_TOKEN * 2 // 3:
-            reason = (
-                "The diff is too large to review whole. Raise --context-tokens, or give a --check."
-            )
-            return Finding("unknown", reason, [desk.bench.snapshot])
-        task = project(desk.graph, "check", runner.context_tokens // 4)
-        try:
-            review = runner.structured(opening("check", task=task, diff=diff), Review)
-        except BudgetSpent as spent:
-            return Finding("unknown", str(spent))
-        sources = [runner.last_call or desk.bench.snapshot, desk.bench.snapshot]
-        if review is None:
-            return Finding("unknown", "The model gave no usable review.", sources)
-        reason = f"In the model's review: {one_line(desk.secrets.mask(review.reason), 400)}"
-        if review.does_what_was_asked == "yes":
-            return Finding("passed", reason, sources)
-        return Finding("failed", reason, sources, "Finish the change.")
+        return findings
 
 
-def close_unchecked(desk: Desk, cycle: int) -> Verdict:
+def needs_rewording(verdict: Verdict, claims: Sequence[Claim]) -> bool:
+    """The answer is at fault, in a way that a new one could mend, and the work is not."""
+    work_fails = any(claim.criterion and claim.verdict == "contradicted" for claim in claims)
+    is_at_fault = verdict.finding or any(c.feedback for c in claims if c.criterion is None)
+    return verdict.decision == "REWRITE" and bool(is_at_fault) and not work_fails
+
+
+def close_unchecked(desk: Desk, cycle: int) -> None:
     """The verdict on a task that stopped before Check could judge its last state."""
-    findings = [
-        Finding("unknown", "The task stopped before it was checked.") for _ in desk.criteria()
-    ]
-    return _record(desk, findings, cycle, finished=False)
+    unchecked = Finding("unknown", "The task stopped before it was checked.")
+    scores = {"hri": desk.settings.hri_weights[0], "fcs": 1, "rcs": 0, "sas": 0, "risk": 1}
+    criteria = desk.criteria()
+    with desk.graph.together():
+        claims = tuple(_claim(desk, criterion, unchecked).iri for criterion in criteria)
+        verdict = Verdict.model_validate(
+            {"decision": "REWRITE", "cycle": cycle, "claim": claims, **scores}
+        )
+        desk.graph.amend_task(judged_by=desk.graph.add(verdict).iri)
 
 
-def _record(desk: Desk, findings: Sequence[Finding], cycle: int, *, finished: bool) -> Verdict:
-    graph = desk.graph
-    pairs = list(zip(desk.criteria(), findings, strict=True))
-    with graph.together():
-        claims = [_claim(desk, criterion, finding) for criterion, finding in pairs]
-        verdict = graph.add(decide(claims, cycle, finished=finished))
-        graph.amend_task(judged_by=verdict.iri)
-    return verdict
+def _as_proof_of(desk: Desk, criterion: Criterion, claims: list[Claim]) -> list[Claim]:
+    """An answer to a question is proven by its claims, if each of them is supported."""
+    if not claims or desk.bench.changes() or any(c.verdict != "supported" for c in claims):
+        return claims
+    sources = [desk.bench.snapshot, *(iri for claim in claims for iri in claim.evidence)]
+    evidence = _evidence(desk, criterion, Finding("passed", "Each claim is supported.", sources))
+    return [claim.changed(evidence=(*claim.evidence, evidence)) for claim in claims]
 
 
-def _claim(desk: Desk, criterion: Criterion, finding: Finding) -> Claim:
+def _evidence(desk: Desk, criterion: Criterion, finding: Finding) -> str:
     evidence = Evidence(
         criterion=criterion.iri,
         outcome=finding.outcome,
@@ -102,16 +114,20 @@ def _claim(desk: Desk, criterion: Criterion, finding: Finding) -> Claim:
         text=finding.reason,
         was_derived_from=tuple(dict.fromkeys(finding.sources)),
     )
+    return desk.graph.add(evidence).iri
+
+
+def _claim(desk: Desk, criterion: Criterion, finding: Finding) -> Claim:
     feedback = finding.advice
     if run := finding.shown:
         output = excerpt(run.text.strip(), result_limit(desk.context_tokens("do"), "run"), run.iri)
         feedback = f"{feedback}\n$ {run.command}\n{output}"
     claim = Claim(
         text=criterion.text,
-        verdict=VERDICT_OF[finding.outcome],
+        verdict=_VERDICT_OF[finding.outcome],
         reason=finding.reason,
         criterion=criterion.iri,
-        evidence=(desk.graph.add(evidence).iri,) if finding.sources else (),
+        evidence=(_evidence(desk, criterion, finding),) if finding.sources else (),
         feedback=feedback,
     )
     return desk.graph.add(claim)

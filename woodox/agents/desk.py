@@ -23,6 +23,8 @@ class Monitor(Protocol):
     def admit_model_call(self, role: Role) -> None:
         """Raises if a budget is spent."""
 
+    def notify(self, text: str) -> None: ...
+
     def seconds_left(self) -> float | None: ...
 
 

@@ -32,3 +32,7 @@ class Do:
             self._digest.add([said(clip(self._answer, 2000) or "Done."), feedback], summary)
         self._answer = self._runner.work(self._digest, tools, must_call=bool(first_call_among))
         return self._answer
+
+    def reword(self, answer: str) -> str:
+        """Another turn with the same tools, as making a claim true also mends it."""
+        return self.work()

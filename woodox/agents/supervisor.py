@@ -62,6 +62,7 @@ def frame_task(desk: Desk, rules: str | None) -> None:
         where=task.workspace,
         how=how,
         may_edit=(*settings.may_edit, *leave_in(task.goal)),
+        session=settings.session,
         house_rules=rules and desk.secrets.mask(rules),
         max_steps=settings.max_steps,
         max_cycles=settings.max_cycles,

@@ -8,6 +8,7 @@ from typing import Any
 from woodox.memory.snapshots import FileChange, Snapshots
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import FileVersion, Snapshot
+from woodox.tools.gate import READ_ONLY
 
 _MOST_FILE_VERSIONS = 2000
 
@@ -18,6 +19,8 @@ class Versions:
         self._graph = graph
         self._writers: dict[str, str] = {}
         self._last_command: str | None = None
+        self.actions = 0
+        """How many of Do's calls may have changed something."""
         self._changes: list[FileChange] = []
         with graph.together():
             self.start = self.latest = graph.add(Snapshot(workspace_hash=start_hash))
@@ -25,6 +28,7 @@ class Versions:
 
     def credit(self, tool: str, arguments: Mapping[str, Any], call: str) -> None:
         """Remember a call as the likely author of what the next snapshot finds."""
+        self.actions += tool not in READ_ONLY
         if tool in ("write_file", "edit_file"):
             root = self._graph.task.workspace
             self._writers[os.path.relpath(Path(root, arguments["path"]).resolve(), root)] = call

@@ -207,6 +207,7 @@ class Verdict(Entity):
     cycle: int
     claim: tuple[Iri, ...]
     finding: tuple[Text, ...] = ()
+    note: tuple[Text, ...] = ()
     rule: tuple[Text, ...] = ()
     signals: Iri | None = None
 

@@ -7,7 +7,16 @@ from collections.abc import Callable
 
 from woodox.errors import BudgetSpent, Cancelled, Stopped
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import Claim, GateReport, ModelCall, Node, Refusal, Role, ToolCall
+from woodox.ontology.nodes import (
+    Claim,
+    GateReport,
+    ModelCall,
+    Node,
+    Refusal,
+    Role,
+    ToolCall,
+    Verdict,
+)
 from woodox.runtime.events import Event, EventKind
 from woodox.runtime.result import TaskResult
 from woodox.settings.schema import Settings
@@ -49,6 +58,9 @@ class TaskMonitor:
         limit = self._settings.max_seconds
         return None if limit is None else limit - (time.monotonic() - self._began)
 
+    def notify(self, text: str) -> None:
+        self.tell("notice", text)
+
     def enter(self, phase: str, text: str) -> None:
         self._phase = phase
         self.tell("phase", text)
@@ -77,6 +89,11 @@ class TaskMonitor:
                 self.tell("refusal", node.reason, node.iri)
             case Claim():
                 self.tell("verdict", f"{node.verdict}: {node.text} {node.reason}", node.iri)
+            case Verdict():
+                said = " ".join(
+                    [f"{node.decision}, HRI {node.hri:.2f}.", *node.finding, *node.note]
+                )
+                self.tell("verdict", said, node.iri)
             case GateReport(conforms=True):
                 self.tell("gate", f"the {node.gate} gate lets it through", node.iri)
             case GateReport():

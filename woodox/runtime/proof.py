@@ -18,6 +18,8 @@ def read_proof(log: Log, iri: str) -> dict[str, Any]:
         "task": iri,
         **{key: task[key] for key in ("goal", "status", "reason")},
         "decision": verdict.get("decision"),
+        "hri": verdict.get("hri"),
+        "findings": [*verdict.get("finding", []), *verdict.get("note", [])],
         "workspace_hash": snapshot.get("workspaceHash"),
         "claims": [_claim(log, claim) for claim in _nodes(log, verdict, "claim")],
         "gates": [
@@ -28,26 +30,33 @@ def read_proof(log: Log, iri: str) -> dict[str, Any]:
 
 
 def _nodes(log: Log, node: Document, key: str) -> list[Document]:
-    return [found for iri in node.get(key, []) if (found := log.node(iri))]
+    """A blob is not a node of the log, and stands here as its IRI and type."""
+    return [log.node(iri) or {"@id": iri, "@type": ["wx:Blob"]} for iri in node.get(key, [])]
 
 
 def _claim(log: Log, claim: Document) -> dict[str, Any]:
-    evidence = [
-        {
-            "iri": node["@id"],
-            "outcome": node["outcome"],
-            "workspace_hash": node["workspaceHash"],
-            "sources": [_source(log, source) for source in _nodes(log, node, "wasDerivedFrom")],
-        }
-        for node in _nodes(log, claim, "evidence")
-    ]
-    return {**{key: claim[key] for key in ("text", "verdict", "reason")}, "evidence": evidence}
+    return {
+        "kind": "criterion" if "criterion" in claim else "claim",
+        **{key: claim[key] for key in ("text", "verdict", "reason")},
+        "evidence": [_evidence(log, node) for node in _nodes(log, claim, "evidence")],
+    }
+
+
+def _evidence(log: Log, node: Document) -> dict[str, Any]:
+    sources = _nodes(log, node, "wasDerivedFrom") if "outcome" in node else []
+    return {
+        **_source(log, node),
+        "workspace_hash": node.get("workspaceHash"),
+        "sources": [_source(log, source) for source in sources],
+    }
 
 
 def _source(log: Log, node: Document) -> dict[str, Any]:
     source = {"iri": node["@id"], "type": node["@type"][0]}
+    if "path" in node:
+        source["path"] = node["path"]
     call = read_whole(log, node.get("wasGeneratedBy", ""))
-    if call and call.get("tool") == "run":
+    if source["type"] == "wx:ToolResult" and call and call.get("tool") == "run":
         arguments = json.loads(call["arguments"])
         source |= {
             "command": arguments["command"],

@@ -1,5 +1,6 @@
 """A task's result, read from the log, so that it is the same during a run and years later."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -13,10 +14,15 @@ class ClaimResult:
     text: str
     verdict: str
     evidence: list[str]
+    reason: str
+    span: list[int] | None
+    """Where the answer holds it, in characters. None for a criterion."""
 
 
 @dataclass(frozen=True)
-class VerdictResult:
+class Verdict:
+    """The validator's word on an answer. The scores are risks from 0 to 1."""
+
     decision: str
     hri: float
     fcs: float
@@ -24,6 +30,13 @@ class VerdictResult:
     sas: float
     risk: float
     claims: list[ClaimResult]
+    findings: list[str]
+    rules: list[str]
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return asdict(self)
 
 
 @dataclass(frozen=True)
@@ -44,7 +57,7 @@ class TaskResult:
     summary: str
     output: str
     reason: str
-    verdict: VerdictResult | None
+    verdict: Verdict | None
     usage: Usage
     goal: str
     created_at: str
@@ -66,15 +79,23 @@ def read_result(log: Log, iri: str) -> TaskResult:
     return TaskResult(
         task=iri,
         **{key: task[key] for key in ("status", "level", "summary", "output", "reason", "goal")},
-        verdict=_verdict(log, verdict) if verdict else None,
+        verdict=read_verdict(verdict, map(log.node, verdict.get("claim", []))) if verdict else None,
         usage=Usage(*log.totals(iri)),
         created_at=task["createdAt"],
     )
 
 
-def _verdict(log: Log, verdict: Document) -> VerdictResult:
-    claims = filter(None, map(log.node, verdict.get("claim", [])))
-    return VerdictResult(
+def read_verdict(verdict: Document, claims: Iterable[Document | None]) -> Verdict:
+    return Verdict(
         **{key: verdict[key] for key in ("decision", "hri", "fcs", "rcs", "sas", "risk")},
-        claims=[ClaimResult(c["text"], c["verdict"], c.get("evidence", [])) for c in claims],
+        claims=[_claim(claim) for claim in claims if claim],
+        findings=verdict.get("finding", []),
+        rules=verdict.get("rule", []),
+        notes=verdict.get("note", []),
     )
+
+
+def _claim(claim: Document) -> ClaimResult:
+    span = [claim["start"], claim["end"]] if "start" in claim else None
+    evidence = claim.get("evidence", [])
+    return ClaimResult(claim["text"], claim["verdict"], evidence, claim["reason"], span)

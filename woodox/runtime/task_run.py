@@ -100,7 +100,7 @@ def _carry_through(desk: Desk, phases: Phases, monitor: TaskMonitor, rules: str 
     try:
         monitor.enter("supervisor", "framing the task")
         frame_task(desk, rules)
-        monitor.tell("notice", f"{desk.graph.task.level}, {desk.frame().goal_kind}")
+        monitor.notify(f"{desk.graph.task.level}, {desk.frame().goal_kind}")
         run_topology(desk.graph.task, phases)
     except WoodoxError as error:
         _stop(desk, phases, "cancelled" if isinstance(error, Cancelled) else "failed", str(error))

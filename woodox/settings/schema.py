@@ -27,6 +27,15 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | Path) else value
 
 
+def _as_three(value: Any) -> Any:
+    if isinstance(value, dict):
+        return [value.get(name) for name in ("fcs", "rcs", "sas")]
+    weights = value.split(",") if isinstance(value, str) else value
+    if not isinstance(weights, list | tuple) or len(weights) != 3:
+        raise ValueError("give three weights, as in 0.4,0.3,0.3")
+    return weights
+
+
 def _as_table(value: Any) -> Any:
     pairs = value.split(",") if isinstance(value, str) else value
     if isinstance(pairs, list | tuple):
@@ -89,7 +98,7 @@ class Settings(BaseModel):
     yes: bool = False
     session: Words | None = None
     strict: bool = False
-    hri_weights: tuple[Share, Share, Share] = (0.4, 0.3, 0.3)
+    hri_weights: Annotated[tuple[Share, Share, Share], BeforeValidator(_as_three)] = (0.4, 0.3, 0.3)
     rewrite_at: Share = 0.2
     block_at: Share = 0.5
     entailment_model: Words | None = None
@@ -104,7 +113,7 @@ class Settings(BaseModel):
         if url := os.environ.get("OPENAI_BASE_URL"):
             given.setdefault("base_url", Given(url, "OPENAI_BASE_URL"))
         try:
-            return cls.model_validate({name: value for name, (value, _) in given.items()})
+            settings = cls.model_validate({name: value for name, (value, _) in given.items()})
         except ValidationError as error:
             problem = error.errors()[0]
             name = str(problem["loc"][0])
@@ -113,6 +122,9 @@ class Settings(BaseModel):
                 raise UsageError(f"{origin} is not a setting. {cls._hint(name)}") from None
             cause = problem["msg"].removeprefix("Value error, ")
             raise UsageError(f"{origin} cannot be '{problem['input']}': {cause}.") from None
+        if settings.rewrite_at > settings.block_at:
+            raise UsageError("--rewrite-at is above --block-at. Lower it, or raise the other.")
+        return settings
 
     @classmethod
     def _hint(cls, name: str) -> str:

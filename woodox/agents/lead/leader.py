@@ -65,13 +65,20 @@ class Leader:
             return self._free.work(first_call_among=frozenset({"write_file", "run"}))
         return self._rewrite(task, path, failure, test_text)
 
+    def reword(self, answer: str) -> str:
+        # Once a file is rewritten the answer is the harness's own, and there is no truer one.
+        return answer if self._originals else self.work()
+
     def _answer(self, task: Document) -> str:
         bench, goal = self._desk.bench, task["goal"]
         scored = ranked(goal, "", bench.files(), bench.read)
         paths = [path for score, path in scored[:2] if score * 2 >= scored[0][0]]
         shown = {path: part_of(self._read(path), goal, "", self._part_limit) for path in paths}
         messages = opening("lead_answer", task=task, shown=shown)
-        return self._runner.ask(self._fitted(messages), max_tokens=400).text
+        temperature = _WARM if task.get("claim") else 0
+        return self._runner.ask(
+            self._fitted(messages), max_tokens=400, temperature=temperature
+        ).text
 
     def _choose_file(self, task: Document, failure: str, test_text: str) -> str | None:
         bench, goal, leave = self._desk.bench, task["goal"], task.get("mayEdit", [])

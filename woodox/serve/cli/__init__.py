@@ -11,12 +11,21 @@ from typing import NoReturn
 import click
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.serve.cli import doctor, history, query, run
+from woodox.serve.cli import doctor, history, query, rules, run, verify
 from woodox.text import plain
 
 
 @click.group(
-    commands=[run.run, history.tasks, history.show, history.why, query.query, doctor.doctor],
+    commands=[
+        run.run,
+        history.tasks,
+        history.show,
+        history.why,
+        query.query,
+        verify.verify,
+        rules.rules,
+        doctor.doctor,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="woodox", message="%(prog)s %(version)s")

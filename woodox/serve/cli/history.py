@@ -8,7 +8,7 @@ from click import IntRange, argument, command, option
 from woodox.memory.blackboard import Blackboard, resolve
 from woodox.serve.cli.options import store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
-from woodox.serve.cli.report import print_proof
+from woodox.serve.cli.report import print_proof, proof_as_markdown
 
 
 @command()
@@ -54,8 +54,9 @@ def show(iri: str, depth: int, store: str | None, as_json: bool) -> None:
 
 @command()
 @argument("task")
+@option("--markdown", is_flag=True, help="In a form that suits a pull request.")
 @store_and_json
-def why(task: str, store: str | None, as_json: bool) -> None:
+def why(task: str, markdown: bool, store: str | None, as_json: bool) -> None:
     """Print the proof behind a task's verdict.
 
     TASK is an IRI, a unique prefix of an id, or `last`.
@@ -66,6 +67,8 @@ def why(task: str, store: str | None, as_json: bool) -> None:
         proof = read_proof(log, resolve(log, task))
     if as_json:
         print_json(proof)
+    elif markdown:
+        say(proof_as_markdown(proof))
     else:
         say(proof["goal"], "bold")
         print_proof(proof)

@@ -1,6 +1,8 @@
 """A diff and a proof, for people."""
 
-from typing import Any
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from woodox.serve.cli.output import say
 from woodox.text import one_line
@@ -11,7 +13,7 @@ _MARKS = {
     "contradicted": ("✗", "red"),
     "unverifiable": ("?", "yellow"),
 }
-_STATUS_COLOURS = {"completed": "green", "failed": "red"}
+_STATUS_COLOURS = {"completed": "green", "failed": "red", "blocked": "red"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -23,29 +25,92 @@ def print_diff(diff: str, iri: str) -> None:
         say(f"[{len(lines) - _MOST_DIFF_LINES:,} more lines: woodox show {iri}]", "dim")
 
 
+class _Branch(NamedTuple):
+    words: str
+    code: str = ""
+    """Shown as code after the words: a command or an IRI."""
+    colour: str | None = None
+    below: Sequence["_Branch"] = ()
+
+
 def print_proof(proof: dict[str, Any]) -> None:
-    for claim in proof["claims"]:
-        mark, colour = _MARKS[claim["verdict"]]
-        say(f"{mark} {claim['verdict']}: {claim['text']}", colour)
-        say(f"    {claim['reason']}")
-        for evidence in claim["evidence"]:
-            say(
-                f"    evidence {evidence['iri']}, on workspace {evidence['workspace_hash'][:12]}",
-                "dim",
-            )
-            for source in evidence["sources"]:
-                if "command" in source:
-                    say(f"      $ {one_line(source['command'], 200)}")
-                say(f"        {_in_words(source)}{source['iri']}", "dim")
-    for gate in proof["gates"]:
-        for violation in gate["violations"]:
-            say(f"The {gate['gate']} gate refused: {violation}", "dim")
     say(f"{proof['status']}: {proof['reason']}", _STATUS_COLOURS.get(proof["status"], "yellow"))
+    _print_tree(_branches(proof), "")
     say(proof["task"], "dim")
 
 
-def _in_words(source: dict[str, Any]) -> str:
-    if "command" not in source:
-        return ""
-    restored = one_line(", ".join(source["restored"]))
-    return f"exit {source['exit_code']}{f' with {restored} as at the start' if restored else ''}: "
+def print_verdict(verdict: dict[str, Any]) -> None:
+    scores = ", ".join(
+        f"{name} {verdict[name]:.2f}" for name in ("hri", "fcs", "rcs", "sas", "risk")
+    )
+    say(f"{verdict['decision']}: {scores}", "green" if verdict["decision"] == "PASS" else "red")
+    claims = [
+        {**claim, "kind": "claim", "evidence": [{"iri": iri} for iri in claim["evidence"]]}
+        for claim in verdict["claims"]
+    ]
+    findings = [
+        *verdict["findings"],
+        *verdict["notes"],
+        *(f"Rule: {id}" for id in verdict["rules"]),
+    ]
+    _print_tree(_branches({"claims": claims, "findings": findings, "gates": []}), "")
+
+
+def proof_as_markdown(proof: dict[str, Any]) -> str:
+    def listed(branches: Sequence[_Branch], indent: str) -> Iterator[str]:
+        for branch in branches:
+            yield f"{indent}- {_markdown_text(branch.words)} {_markdown_code(branch.code)}".rstrip()
+            yield from listed(branch.below, f"{indent}  ")
+
+    head = [f"### {proof['status'].title()}: {_markdown_text(one_line(proof['goal'], 200))}", ""]
+    head += [_markdown_text(proof["reason"]), ""]
+    return "\n".join([*head, *listed(_branches(proof), ""), "", _markdown_code(proof["task"])])
+
+
+def _branches(proof: dict[str, Any]) -> list[_Branch]:
+    branches = []
+    for claim in proof["claims"]:
+        mark, colour = _MARKS[claim["verdict"]]
+        below = [_Branch(claim["reason"]), *map(_evidence, claim["evidence"])]
+        if claim["kind"] == "claim":  # The criteria above it show each run in full.
+            below = [branch._replace(below=()) for branch in below]
+        words = f"{mark} {claim['kind']}, {claim['verdict']}: {claim['text']}"
+        branches.append(_Branch(words, colour=colour, below=below))
+    branches += [_Branch(finding, colour="yellow") for finding in proof["findings"]]
+    refusals = ((gate["gate"], words) for gate in proof["gates"] for words in gate["violations"])
+    return branches + [
+        _Branch(f"The {g} gate refused: {words}", colour="dim") for g, words in refusals
+    ]
+
+
+def _evidence(node: dict[str, Any]) -> _Branch:
+    if "command" in node:
+        restored = one_line(", ".join(node["restored"]))
+        words = (
+            f"exit {node['exit_code']}{f' with {restored} as at the start' if restored else ''}:"
+        )
+        return _Branch(
+            words, one_line(node["command"], 200), below=[_Branch("", node["iri"], "dim")]
+        )
+    words = node.get("path", "")
+    if workspace_hash := node.get("workspace_hash"):
+        words = f"on workspace {workspace_hash[:12]}"
+    return _Branch(words, node["iri"], "dim", [*map(_evidence, node.get("sources", []))])
+
+
+def _print_tree(branches: Sequence[_Branch], indent: str) -> None:
+    for number, branch in enumerate(branches, 1):
+        joint, stem = ("└─ ", "   ") if number == len(branches) else ("├─ ", "│  ")
+        say(f"{indent}{joint}{one_line(f'{branch.words} {branch.code}', 1000)}", branch.colour)
+        _print_tree(branch.below, indent + stem)
+
+
+def _markdown_text(text: str) -> str:
+    """No link, image, HTML, mention or emphasis can come from a model's words."""
+    escaped = re.sub(r"[\\`*_\[\]<>&|~#!$]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", one_line(text, 1000))
+    return re.sub(r"@|(?<=\w):(?=//)|(?<=www)\.", "\\g<0>\u200b", escaped)
+
+
+def _markdown_code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else text and f"`{text}`"

@@ -9,7 +9,12 @@ from click import argument, command, option
 
 from woodox.errors import WoodoxError
 from woodox.memory.store import Store
-from woodox.serve.cli.options import standard_input, store_and_json, workspace_and_model
+from woodox.serve.cli.options import (
+    standard_input,
+    store_and_json,
+    validator_settings,
+    workspace_and_model,
+)
 from woodox.serve.cli.output import print_json, say
 from woodox.serve.cli.report import print_diff, print_proof
 from woodox.settings.sources import existing_workspace
@@ -39,6 +44,7 @@ if TYPE_CHECKING:
 @option("--allow-path", multiple=True, metavar="DIR", help="Another folder to read and write.")
 @option("--shapes", metavar="DIR", help="Your own SHACL shapes for the gates.")
 @option("--yes", is_flag=True, default=None, help="Approve what would ask.")
+@validator_settings
 @store_and_json
 def run(goal: str, workspace: str, store: str | None, as_json: bool, **flags: Any) -> int:
     """Run a task, and prove the result. A GOAL of - is read from standard input."""

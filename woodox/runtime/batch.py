@@ -1,0 +1,35 @@
+"""JSON Lines of answers in, and a verdict or an error for each line out."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from woodox.errors import UsageError
+from woodox.runtime.verifier import Verifier
+
+_FIELDS = ("id", "text", "evidence", "question", "state")
+
+
+def verify_lines(lines: Iterable[str], verifier: Verifier) -> Iterator[dict[str, Any]]:
+    for number, line in enumerate(lines, 1):
+        # Files that were joined may each have begun with a byte order mark.
+        if not (line := line.lstrip("\ufeff").strip()):
+            continue
+        row: dict[str, Any] = {}
+        try:
+            row = _row(line)
+            verdict = verifier.verify(*(row.get(name) for name in _FIELDS[1:]))
+            yield {"id": row.get("id"), **verdict.to_dict()}
+        except UsageError as error:
+            yield {"id": row.get("id"), "error": str(error), "line": number}
+
+
+def _row(line: str) -> dict[str, Any]:
+    try:
+        # NaN could not be written back as JSON.
+        row = json.loads(line, strict=False, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"The line is not valid JSON: {error}.") from None
+    if not isinstance(row, dict):
+        raise UsageError("The line is not a JSON object.")
+    return {key.strip().lower(): value for key, value in row.items()} | row

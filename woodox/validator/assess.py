@@ -1,0 +1,124 @@
+"""The HRI validator: three checks on an answer, joined into one decision."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from woodox.errors import ModelError
+from woodox.ontology.nodes import ClaimVerdict
+from woodox.settings.schema import Settings
+from woodox.validator.claims import Entailer, Judged, Source, Statement
+from woodox.validator.facts.judge import Facts, judge_facts
+from woodox.validator.facts.split import split_claims
+from woodox.validator.reasoning.check import check_reasoning
+from woodox.validator.rules.decide import Ruling, decide
+from woodox.validator.rules.rule import Rule
+from woodox.validator.signals import Signals
+from woodox.validator.sources.lookup import look_up
+from woodox.validator.state.conflicts import check_state
+from woodox.validator.state.tspr import State
+
+_ALL_BUT_CERTAIN = 0.99
+
+
+@dataclass(frozen=True)
+class Case:
+    """An answer, and all that it can be held against."""
+
+    text: str
+    question: str = ""
+    sources: Sequence[Source] = ()
+    state: State = field(default_factory=State)
+    entailer: Callable[[], Entailer] | None = None
+    scope: Literal["task", "verify"] = "verify"
+    criteria: Sequence[ClaimVerdict] = ()
+    """How a task's criteria stand. They count as claims."""
+    settle: Callable[[Statement], Judged | None] = lambda _: None
+    """The exact word on a claim about the run, where there is one."""
+    sources_may_be_outdated: bool = False
+    """Work changed the things that the sources describe, so they can contradict nothing."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    ruling: Ruling
+    signals: Signals
+    claims: list[Judged]
+    findings: list[str]
+    """Contradictions in the reasoning, and conflicts with the state."""
+    sources: list[Source]
+    down: list[str]
+
+
+def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
+    supplied = case.scope == "verify"
+    premises = [case.question, *(source.text for source in case.sources if supplied)]
+    reasoning = check_reasoning(case.text, [premise for premise in premises if premise])
+    state = check_state(case.text, case.state)
+    faults = [*reasoning.contradictions, *state.conflicts]
+
+    statements = split_claims(case.text)
+    exact = {
+        s: _settled(s, case, faults, [*reasoning.confirmed, *state.confirmed]) for s in statements
+    }
+    rest = [statement for statement, judged in exact.items() if judged is None]
+    found = look_up(rest, settings.knowledge_base, settings.search)
+    sources, down = [*case.sources, *found.sources], list(found.down)
+    try:
+        facts = judge_facts(rest, sources, case.entailer, case.question)
+    except ModelError as error:
+        down.append(str(error))
+        facts = judge_facts(rest, sources, None, case.question)
+    claims = [*filter(None, exact.values()), *_fairly(facts, case)]
+    claims += [c for c in reasoning.contradictions if not any(_overlap(c, s) for s in statements)]
+
+    verdicts = [*case.criteria, *(claim.verdict for claim in claims)]
+    is_false = "contradicted" in (*case.criteria, *(j.verdict for j in exact.values() if j))
+    risk = 1 - (1 - facts.risk) * (1 - reasoning.risk)
+    signals = Signals(
+        scope=case.scope,
+        session=settings.session,
+        text=case.text,
+        question=case.question,
+        state=case.state.variables,
+        fcs=1 - verdicts.count("supported") / len(verdicts) if verdicts else 0,
+        rcs=reasoning.score,
+        sas=state.score,
+        risk=round(max(risk, _ALL_BUT_CERTAIN * (is_false and not supplied)), 6),
+        claims=len(verdicts),
+        supported=verdicts.count("supported"),
+        contradicted=verdicts.count("contradicted"),
+        unverifiable=verdicts.count("unverifiable"),
+        unverified_urls=facts.unverified_urls,
+        has_evidence=supplied and bool(case.sources),
+        proven=set(case.criteria) == {"supported"},
+        strict=settings.strict,
+    )
+    findings = [f'"{fault.text}": {fault.reason}' for fault in faults]
+    claims.sort(key=lambda claim: claim.span)
+    return Assessment(decide(signals, rules, settings), signals, claims, findings, sources, down)
+
+
+def _settled(
+    statement: Statement, case: Case, faults: Sequence[Judged], confirmed: Sequence[Judged]
+) -> Judged | None:
+    """The verdict of an exact check, which no model may overrule."""
+    own = case.settle(statement)
+    candidates = [*faults, *filter(None, [own]), *confirmed]
+    judged = next((judged for judged in candidates if _overlap(judged, statement)), None)
+    return judged and judged._replace(text=statement.text, span=statement.span)
+
+
+def _overlap(judged: Judged, statement: Statement) -> bool:
+    return judged.span[0] < statement.span[1] and statement.span[0] < judged.span[1]
+
+
+def _fairly(facts: Facts, case: Case) -> list[Judged]:
+    return [
+        claim._replace(
+            verdict="unverifiable", reason="No record of the run settles it.", evidence=()
+        )
+        if claim.verdict == "contradicted" and case.sources_may_be_outdated
+        else claim
+        for claim in facts.claims
+    ]

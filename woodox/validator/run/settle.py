@@ -1,0 +1,53 @@
+"""Settling one sentence about the run, clause by clause."""
+
+import re
+
+from woodox.validator.claims import Judged, Statement
+from woodox.validator.run import code, commands, files, tests
+from woodox.validator.run.record import Record, Settled
+
+_EXACT = (
+    *(files.touched, code.definitions, code.new_tests, tests.passing),
+    *(commands.ran, commands.succeeded, commands.committed),
+)
+_STARTS_A_CLAUSE = (
+    r"(?:I|we|all|now|it|they|both|every|the (?:\w+ )?(?:tests?|suite)|tests?|ran|wrote|made|did"
+    r"|\d+|[a-z]+ed)\b(?![/.]\w)"
+)
+_CLAUSES = re.compile(
+    rf"(?:[;；，]|\s[-–—]\s|,? (?:but|so|then)\b|(?:,? and|[,:])(?= {_STARTS_A_CLAUSE})"
+    r"|并且?)\s*(?=(?:[^`]*`[^`]*`)*[^`]*$)"
+)
+_NOT_ASSERTED = re.compile(
+    r"(?i)n't\b|\b(?:not|never|no longer|cannot|unable|failed to|without|none|neither|if|once"
+    r"|unless"
+    r"|should|would|will|to be|tried|reverted|undid|you|someone|originally|previously|earlier)\b"
+    r"|^\W*no\b|没有|未|无法|不|如果"
+)
+_SAYS_NOTHING = re.compile(r"(?i)^\W*(?:done|ok(?:ay)?|finished|all done|success|完成)?\W*$")
+_LONGEST = 1000
+
+
+def settle(statement: Statement, record: Record) -> Judged | None:
+    """None unless the record contradicts a part of the sentence, or supports all of it."""
+    clauses = [c for c in _CLAUSES.split(statement.text[:_LONGEST]) if not _SAYS_NOTHING.match(c)]
+    is_undone = re.search(r"(?i)\b(?:revert|undid|restor)|撤销", statement.text)
+    results = [[] if is_undone else _settle_clause(clause, record) for clause in clauses]
+    found = [settled for result in results for settled in result]
+    false = [settled for settled in found if settled.verdict == "contradicted"]
+    if not false and not (results and all(results) and len(statement.text) <= _LONGEST):
+        return None
+    telling = false or found
+    reason = " ".join(dict.fromkeys(settled.reason for settled in telling))
+    evidence = tuple(dict.fromkeys(iri for settled in telling for iri in settled.evidence))
+    return Judged(statement.text, statement.span, telling[0].verdict, reason, evidence)
+
+
+def _settle_clause(clause: str, record: Record) -> list[Settled]:
+    found = list(files.untouched(clause, record))
+    asserted = clause[: denial.start()] if (denial := _NOT_ASSERTED.search(clause)) else clause
+    if denial and not re.match(r"(?i)without", denial[0]):
+        return found
+    found += [settled for check in _EXACT for settled in check(asserted, record)]
+    work = list(code.work(asserted, record))
+    return found + [s for s in work if s.verdict == "contradicted"] if found else work
