@@ -59,7 +59,8 @@ _CHANGES_WHAT_PRECEDES = re.compile(
     re.IGNORECASE,
 )
 _NEXT_WORD = re.compile(
-    r" {0,3}(?!(?:and|so|but|which|in|for|because)\b)([a-z]{1,20}|[\u4e00-\u9fff]{1,2})",
+    r" {0,3}(?!(?:and|so|but|which|in|for|because)\b)"
+    r"([a-z]{1,20}|[\u4e00-\u9fff]{1,2})",
     re.IGNORECASE,
 )
 

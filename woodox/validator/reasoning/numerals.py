@@ -31,8 +31,10 @@ SPELLED = (
     r"(?![零一二两三四五六七八九十百点])"
 )
 _DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,12}|[0-9]{1,40})(?:\.[0-9]{1,40})?|\.[0-9]{1,40}"
-_SCALE = r" ?%| (?:percent|dozen|hundred|thousand|[mb]illion|trillion)\b|k\b"
+_SCALE = (
+    r" ?%| (?:percent|dozen|hundred|thousand|[mb]illion|trillion)\b|k\b"
     r"| ?(?:万亿|万|亿|千(?![克米瓦]))"
+)
 # Neither pattern captures, and both need re.IGNORECASE.
 FIGURE = rf"(?<![0-9])[$€£¥￥]?(?:{_DIGITS})(?![0-9]|[.,][0-9])(?:{_SCALE})?"
 NUMBER = rf"(?:{FIGURE}|(?:{SPELLED})(?:{_SCALE})?)"

@@ -30,8 +30,10 @@ _NTH = rf"(?:{_ORDINALS}|[1-9](?:st|nd|rd|th))"
 _HAN_NTH = r"[1-9一二三四五六七八九十]"
 _DEGREE = r"(?:(?:most|least) [a-z]+|[a-z]+est|best|worst|(?:left|right)most|last)"
 _HAN_DEGREE = r"(?:便宜|年轻|[前后早晚左右老旧新高低矮大小重轻快慢贵好差多少长短])"
-_SUBJECT = r"(?P<a>.{1,40}?) (?:is|are|was|were|must be|has to be"
+_SUBJECT = (
+    r"(?P<a>.{1,40}?) (?:is|are|was|were|must be|has to be"
     r"|(?P<verb>[a-z]+ed|came|ran|runs|sits|sat))"
+)
 _CLAUSES = [
     re.compile(pattern)
     for pattern in (
