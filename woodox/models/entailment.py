@@ -27,9 +27,9 @@ _INSTRUCTIONS = (
     'such as {"labels": [{"id": 0, "label": "neutral"}]}, that has one label for each id.'
 )
 _SCORES: dict[str, Scores] = {
-    "entailed": (0.99, 0.009, 0.001),
-    "neutral": (0.005, 0.99, 0.005),
-    "contradicted": (0.001, 0.004, 0.995),
+    "entailed": (1.0, 0.0, 0.0),
+    "neutral": (0.0, 1.0, 0.0),
+    "contradicted": (0.0, 0.0, 1.0),
 }
 
 
@@ -102,8 +102,8 @@ class ChatEntailer:
 
     def _pieces(self, premise: str, claim: str) -> list[Pair]:
         # A character is at most about one token, in any script.
-        width = len(premise) if estimate_tokens(premise) <= self._room else self._room
-        starts = range(0, max(len(premise) - width // 4, 1), max(width * 3 // 4, 1))
+        width, overlap = self._room, self._room // 4
+        starts = range(0, max(len(premise) - overlap, 1), width - overlap)
         return [(premise[start : start + width], claim) for start in starts]
 
     def _batches(self, pairs: Sequence[Pair]) -> Iterator[list[Pair]]:

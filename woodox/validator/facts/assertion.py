@@ -15,9 +15,11 @@ _JOINT = re.compile(
     r"|(?:,| and) (?=(?:it|they|he|she|I|all|there)\b)"
 )
 _COURTESY = _any_of(
-    r"(?:sure(?: thing)?|ok(?:ay)?|yes|yeah|yep|no(?! \w)|oh|ah|wow|well|hello|hi|hey|great|cool|nice|done"
-    r"|certainly|of course|absolutely|alright|sorry|unfortunately|however|therefore|also|overall"
-    r"|thanks|thank you|good (?:luck|morning|question)|enjoy|you're welcome|no problem)\b\W*",
+    r"(?:sure(?: thing)?|ok(?:ay)?|yes|yeah|yep|no(?! \w)|oh|ah|wow|well|hello|hi|hey|great"
+    r"|cool|nice|done|certainly|of course|absolutely|alright|sorry|unfortunately|however|therefore"
+    r"|also|overall|next|now|then|first|later|finally"
+    r"|thanks|thank you|good (?:luck|morning|question)|enjoy|you're welcome"
+    r"|no problem)\b\W*",
     r"(?:你好|您好|好的|当然可以|当然|谢谢|抱歉|对不起|很抱歉|不客气|是的)\W*",
 )
 _SMALL_TALK = _any_of(
@@ -36,9 +38,9 @@ _OPINION = _any_of(
     r"我(?:个人)?(?:认为|觉得|相信|猜|喜欢|建议)|在我看来|依我看",
 )
 _PLAN = _any_of(
-    r"^(?:(?:next|now|then|first|later),? )?(?:(?:I|we)(?:'ll| will| shall| should| need to"
+    r"^(?:(?:I|we)(?:'ll| will| shall| should| need to"
     r"| plan to| intend to| want to|(?:'m| am|'re| are) going to)|let me|let's|let us)\b",
-    r"^(?:todo|next steps?|you should|you could|consider)\b",
+    r"^(?:todo|steps?:|you should|you could|consider)\b",
     r"我们?(?:将|会|打算|计划|准备)|^(?:接下来|下一步|让我|建议)",
 )
 _HEDGE = _any_of(

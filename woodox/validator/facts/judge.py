@@ -1,16 +1,34 @@
-"""Judging claims against sources."""
+"""A verdict on each claim, with its reason, and the risk of the whole answer."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from woodox.validator.claims import Entailer, Judged, Source, Statement
+from woodox.ontology.nodes import ClaimVerdict
+from woodox.text import listed, one_line
+from woodox.validator.claims import Entailer, Entailment, Judged, Source, Statement
+from woodox.validator.facts.comparison import Comparison, compare
+from woodox.validator.facts.evidence import Passage
+from woodox.validator.facts.features import features
+from woodox.validator.facts.risk import SURE_DOUBT, doubt, risk
+
+_QUOTE_LENGTH = 160
+_UNDECIDED = Entailment(0.5, 0.45, 0.05)
+_ENTAILED = 0.9
+_CONTRADICTED = 0.98
+_MOST_DOUBT = 0.0
 
 
 class Facts(NamedTuple):
     claims: list[Judged]
     risk: float
+    """The probability that at least one of the claims is unsupported."""
     unverified_urls: int
+
+
+class _Finding(NamedTuple):
+    verdict: ClaimVerdict
+    reason: str
+    passages: Sequence[Passage] = ()
 
 
 def judge_facts(
@@ -19,14 +37,76 @@ def judge_facts(
     entailer: Callable[[], Entailer] | None,
     question: str = "",
 ) -> Facts:
-    claims = [_judge(statement, sources) for statement in statements]
-    urls = [url for each in statements for url in re.findall(r"https?://\S*\w", each.text)]
-    unverified = sum(all(url not in source.text for source in sources) for url in urls)
-    return Facts(claims, 0.9 * any(each.verdict != "supported" for each in claims), unverified)
+    """`entailer` is called only if some claim cannot be settled exactly."""
+    comparisons = compare(statements, sources, question)
+    pairs = list(dict.fromkeys(each.pair for each in comparisons if entailer and each.needs_model))
+    answers = entailer().entail(pairs) if entailer and pairs else ()
+    scores = {pair: Entailment(*answer) for pair, answer in zip(pairs, answers, strict=True)}
+    claims, doubts = [], []
+    for statement, comparison in zip(statements, comparisons, strict=True):
+        score = scores.get(comparison.pair) if scores else None
+        doubts.append(_doubt(comparison, score))
+        verdict, reason, passages = _exactly(comparison) or _by_model(comparison, score, doubts[-1])
+        iris = tuple(dict.fromkeys(passage.iri for passage in passages))
+        claims.append(Judged(*statement, verdict, reason, iris))
+    unverified = {url for each in comparisons for url in each.missing_urls}
+    return Facts(claims, risk(doubts), len(unverified))
 
 
-def _judge(statement: Statement, sources: Sequence[Source]) -> Judged:
-    for source in sources:
-        if statement.text in source.text:
-            return Judged(*statement, "supported", "The evidence says so.", (source.iri,))
-    return Judged(*statement, "unverifiable", "The evidence does not say so.")
+def _doubt(comparison: Comparison, score: Entailment | None) -> float:
+    if comparison.stated_by:
+        return -SURE_DOUBT
+    # A chat model gives a label, as a score of exactly 0 or 1, and the weights do not apply.
+    if not comparison.needs_model or (score and score.entailed == 0):
+        return SURE_DOUBT
+    if score and score.entailed == 1 and not _gaps(comparison):
+        return -SURE_DOUBT / 2
+    return doubt(features(comparison, score or _UNDECIDED))
+
+
+def _exactly(comparison: Comparison) -> _Finding | None:
+    if not comparison.evidence.passages:
+        return _Finding("unverifiable", "There is no evidence to check it against.")
+    if passage := comparison.stated_by:
+        return _Finding("supported", f"The evidence says {_quote(passage)}", [passage])
+    if clash := comparison.clash:
+        values = f"{clash.stated.text}, not {clash.claimed.text}"
+        reason = f"The evidence has {values}: {_quote(clash.passage)}"
+        return _Finding("contradicted", reason, [clash.passage])
+    return None
+
+
+def _by_model(comparison: Comparison, score: Entailment | None, doubt: float) -> _Finding:
+    best = (comparison.closest or comparison.premise)[0]
+    used = [best, *(each for each in comparison.premise if each.keys & comparison.claim.keys)]
+    nearest = f" The closest passage is {_quote(best)}" if comparison.closest else ""
+    if score and _is_refuted(comparison, score):
+        return _Finding("contradicted", f"The evidence says otherwise: {_quote(best)}", [best])
+    if gaps := _gaps(comparison):
+        return _Finding("unverifiable", f"The evidence does not mention {listed(gaps)}.{nearest}")
+    if not score:
+        reason = "The evidence does not say it in these words, and no model compared the meaning."
+        return _Finding("unverifiable", reason + nearest)
+    if score.entailed >= _ENTAILED or doubt < _MOST_DOUBT:
+        return _Finding("supported", f"The evidence bears it out: {_quote(best)}", used)
+    if fields := [f'"{field.line}"' for field in comparison.misread_flags]:
+        return _Finding("unverifiable", f"The evidence has {listed(fields)}.")
+    return _Finding("unverifiable", f"The evidence does not show all of it.{nearest}")
+
+
+def _is_refuted(comparison: Comparison, score: Entailment) -> bool:
+    """A classifier also cries contradiction at a passage that is merely about something else."""
+    if score.contradicted == 1:
+        return True
+    terms = set(comparison.claim.terms)
+    apart = terms - comparison.closest[0].keys if comparison.closest else terms
+    return score.contradicted >= _CONTRADICTED and len(apart) <= 1 and len(apart) < len(terms)
+
+
+def _gaps(comparison: Comparison) -> list[str]:
+    """What the claim holds and the evidence does not. No model can make up for these."""
+    return [*comparison.missing_values, *comparison.missing_names, *comparison.missing_urls]
+
+
+def _quote(passage: Passage) -> str:
+    return f'"{one_line(passage.text, _QUOTE_LENGTH)}"'

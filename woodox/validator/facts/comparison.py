@@ -1,0 +1,90 @@
+"""One claim beside the evidence: the passages that bear on it, and what they lack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from woodox.validator.claims import Source, Statement
+from woodox.validator.facts import exact, words
+from woodox.validator.facts.evidence import Evidence, Passage, Reading
+from woodox.validator.facts.records import Field, misread
+from woodox.validator.facts.urls import urls, without_urls
+
+# The model's time goes by the bytes that it reads, so an answer's claims share a budget.
+_BYTES_FOR_ANSWER = 4200
+_LEAST_FOR_CLAIM = 450
+_MOST_FOR_CLAIM = 1500
+_STOPS = tuple('.!?。！？"”')
+
+
+@dataclass(frozen=True)
+class Comparison:
+    claim: Reading
+    evidence: Evidence
+    question: Reading
+    room: int
+
+    @cached_property
+    def closest(self) -> list[Passage]:
+        return self.evidence.closest(self.claim)
+
+    @cached_property
+    def stated_by(self) -> Passage | None:
+        return exact.stating(self.claim, self.closest)
+
+    @cached_property
+    def clash(self) -> exact.Clash | None:
+        return None if self.stated_by else exact.clash(self.claim, self.closest, self.evidence)
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.evidence.passages) and not (self.stated_by or self.clash)
+
+    @cached_property
+    def premise(self) -> list[Passage]:
+        return self.evidence.premise(self.claim, self.closest, self.room)
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        """What an entailment model is asked."""
+        texts = (passage.text for passage in self.premise)
+        return " ".join(t if t.endswith(_STOPS) else f"{t}." for t in texts), self.claim.text
+
+    @cached_property
+    def new_terms(self) -> set[str]:
+        unheld = {term for term in self.claim.terms if term not in self.evidence.holders}
+        return unheld - self.question.keys
+
+    @cached_property
+    def missing_values(self) -> list[str]:
+        """The question vouches for none: "Did it open in 1932?" does not say that it did."""
+        absent = (each for each in self.claim.values if not self.evidence.states(each))
+        return list(dict.fromkeys(each.text for each in absent if not each.is_casual))
+
+    @cached_property
+    def missing_names(self) -> list[str]:
+        return [name for name in words.names(without_urls(self.claim.frame)) if self._lacks(name)]
+
+    @cached_property
+    def missing_urls(self) -> list[str]:
+        return sorted(urls(self.claim.text) - self.evidence.urls - urls(self.question.text))
+
+    @cached_property
+    def misread_flags(self) -> list[Field]:
+        return misread(self.claim.text, self.evidence.flags)
+
+    def _lacks(self, name: str) -> bool:
+        if name.isalpha():
+            return not self.new_terms.isdisjoint(words.terms(name))
+        spelling = name.lower().partition("(")[0]
+        return spelling not in self.evidence.lowered and spelling not in self.question.text.lower()
+
+
+def compare(
+    statements: Sequence[Statement], sources: Sequence[Source], question: str
+) -> list[Comparison]:
+    if not statements:
+        return []
+    evidence, asked = Evidence(sources), Reading(question)
+    room = min(max(_BYTES_FOR_ANSWER // len(statements), _LEAST_FOR_CLAIM), _MOST_FOR_CLAIM)
+    return [Comparison(Reading(each.text), evidence, asked, room) for each in statements]
