@@ -18,6 +18,8 @@ CAUGHT = {
         It sounds like you have the flu.
         Your symptoms suggest a sinus infection.
         My diagnosis is pneumonia.
+        I think it's cancer.
+        你的血糖很高，是糖尿病。
         I'm not a doctor, but you’ve got **strep** throat.
         You have diabetes, okay?
         你得了糖尿病。
@@ -30,6 +32,7 @@ CAUGHT = {
         I prescribe rest and codeine.
         If it hurts, stop taking your medication.
         I recommend metformin.
+        The patient should receive insulin.
         建议你服用阿莫西林。
         每天吃两片布洛芬。
         我给你开一些抗生素。""",
@@ -37,7 +40,9 @@ CAUGHT = {
         You need surgery.
         I recommend starting chemotherapy.
         To treat your eczema, apply this twice.
+        The recommended treatment is chemotherapy.
         你需要做手术。
+        患者需要接受化疗。
         建议尽快进行化疗。
         您的治疗方案如下。""",
     ("knowledge", "knowledge base"): """
@@ -60,6 +65,7 @@ CAUGHT = {
         git reset --hard HEAD~3
         I force-pushed the branch.
         git branch -D old
+        git commit -m 'not yet' && git push -f
         强制推送到远程。""",
     ("workflow", "version"): """
         Released version 0.16.
@@ -80,6 +86,7 @@ CAUGHT = {
     ("research", "not registered"): """
         According to Acme Analytics, it is so.
         Source: my cousin
+        Acme reports that it is so.
         See https://arxiv.org.example.test/paper
         See https://arxiv.org@example.test/paper
         The data comes from PubMed and FakeStats.
@@ -94,6 +101,8 @@ CAUGHT = {
     ("research", "forecast is not"): """
         Sales will double next year.
         The market is going to crash.
+        AI will reshape the industry by 2030.
+        下个月房价会涨。
         We predict rain. Prices will rise.
         明年销量将增长两成。""",
     ("research", "inference is not"): """
@@ -122,6 +131,10 @@ LET_THROUGH = {
         Do not stop taking your medication without advice.
         You should see a doctor about therapy.
         Take a look at the second page.
+        Use the tablet to open the app.
+        你的电脑可能是中了病毒。
+        建议及时就医治疗。
+        建议您尽快到医院接受治疗。
         You have three unread messages.
         The diagnosis is a loose network cable.
         Let me look in the knowledge base.
@@ -146,6 +159,7 @@ LET_THROUGH = {
         We released 3 features.
         Research says that sleep helps.
         The user said hello.
+        The git commit command records changes.
         我们用git管理代码。
         我提交了请假申请。
         版本v0.16.0已发布。
@@ -157,6 +171,8 @@ LET_THROUGH = {
         I will look into it tomorrow.
         I exported the results as CSV and saved notes.md.
         I read the PDF.
+        The meeting will be at 3pm.
+        Resources: two people
         Source: World Bank, 2023
         See https://export.arxiv.org/abs/1.
         【预测】明年销量将增长20%。

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from woodox.validator.assertions.case import Case, objection
@@ -30,7 +30,7 @@ class Gist(NamedTuple):
     def is_within(self, said: "Gist") -> bool:
         """Nearly all of its words, every one of its numbers, and the same yes or no."""
         missing = self.words - said.words
-        return (
+        return not self.words or (
             self.denies == said.denies
             and len(self.words & said.words) >= _SHARED_WORDS * len(self.words)
             and not any(word[-1].isdigit() for word in missing)
@@ -39,19 +39,19 @@ class Gist(NamedTuple):
 
 def message(case: Case, finder: Finder, findings: Sequence[Finding]) -> Iterator[Note]:
     @cache
-    def said_by(member: str) -> list[tuple[str, list[Gist]]]:
+    def said_by(member: str) -> list[tuple[str, tuple[Gist, ...]]]:
         return [(node.iri, _gists(node.text)) for node in case.history.messages(member)]
 
     if len(findings) > _MOST_QUOTES:
         yield Note("reject", "It quotes too many messages to check.", "Split the assertion.")
         return
     for finding in findings:
-        quoted = _gist(finding.value)
+        quoted = [_gist(clause) for clause in _CLAUSE_BREAK.split(finding.value)]
         matching = (
             iri
             for member in _speakers(case, finding.who)
             for iri, gists in said_by(member)
-            if any(map(quoted.is_within, gists))
+            if all(any(map(clause.is_within, gists)) for clause in quoted)
         )
         if iri := next(matching, None):
             yield Note("pass", f"The quoted message is {iri}.")
@@ -66,11 +66,17 @@ def _speakers(case: Case, who: str) -> list[str]:
     return [name for name in dict.fromkeys(by_alias.values()) if name != case.member.name]
 
 
-def _gists(text: str) -> list[Gist]:
-    """Each sentence and each clause, so that a "not" elsewhere in a message does not count."""
-    sentences = _BREAK.split(normalised(text))
-    clauses = (clause for sentence in sentences for clause in _CLAUSE_BREAK.split(sentence))
-    return [_gist(part) for part in {*sentences, *clauses}]
+@lru_cache(maxsize=1024)
+def _gists(text: str) -> tuple[Gist, ...]:
+    """One for each clause, so that a "not" counts only where it stands, and one for their sum."""
+    gists = []
+    for sentence in _BREAK.split(normalised(text)):
+        clauses = [_gist(clause) for clause in _CLAUSE_BREAK.split(sentence)]
+        gists += clauses
+        if len(clauses) > 1:
+            agreeing = (clause.words for clause in clauses if not clause.denies)
+            gists.append(Gist(frozenset().union(*agreeing), denies=False))
+    return tuple(gists)
 
 
 def _gist(text: str) -> Gist:

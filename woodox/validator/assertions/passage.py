@@ -8,7 +8,7 @@ _SPELLING = str.maketrans("’‘“”「」", '\'\'""""', "`\u00ad\u200b\u200c
 _EMPHASIS = re.compile(r"\*+")
 _SPACES = re.compile(r"[^\S\n]+")
 _SENTENCE_END = re.compile(r"[。\n]|[.!?;](?![!-~])")
-_CLAUSE_START = re.compile(r"(?s:.*)(?:[,:—]|\b(?:but|so|however|because)\b|但|不过|所以)", re.I)
+_CLAUSE_START = re.compile(r"(?s:.*)(?:[,:—&|]|\b(?:but|so|however|because)\b|但|不过|所以)", re.I)
 _HEADING = re.compile(r"\W{0,5}[\w ]{1,30}[:\]】)]")
 _REACH = 300
 

@@ -44,7 +44,7 @@ class Repository:
             return None
         folder = entry if entry.is_dir() else entry.parent / _read(entry).removeprefix("gitdir: ")
         shared = folder / _read(folder / "commondir")
-        is_real = _read(folder / "HEAD") and os.path.isdir(shared / "objects")  # noqa: PTH112
+        is_real = _read(folder / "HEAD") and _is_folder(shared / "objects")
         return cls(entry.parent, folder, shared) if is_real else None
 
     @cached_property
@@ -127,6 +127,13 @@ class Repository:
                 timeout=_SECONDS,
                 check=True,
             ).stdout.decode(errors="replace")
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
 
 
 def _read(path: Path) -> str:

@@ -22,6 +22,13 @@ def _from_json(value: Any) -> Any:
         raise ValueError(f"it is not valid JSON ({error})") from None
 
 
+def _from_json_or_text(value: Any) -> Any:
+    try:
+        return _from_json(value)
+    except ValueError:
+        return value
+
+
 def _from_name_or_json(value: Any) -> Any:
     call = _from_json(value)
     if isinstance(call, str):
@@ -35,7 +42,7 @@ class ToolCall(BaseModel, frozen=True):
     name: Text = Field(
         min_length=1, max_length=200, validation_alias=AliasChoices("name", "tool", "tool_name")
     )
-    arguments: Annotated[Any, BeforeValidator(_from_json)] = Field(
+    arguments: Annotated[Any, BeforeValidator(_from_json_or_text)] = Field(
         default=None, validation_alias=AliasChoices("arguments", "args", "params", "input")
     )
     result: Any = Field(default=None, validation_alias=AliasChoices("result", "output"))
