@@ -11,9 +11,12 @@ from woodox.errors import UsageError
 from woodox.ontology.nodes import now
 from woodox.text import inert, one_line
 from woodox.validator.state.forms import full_form
+from woodox.validator.state.updates import established
 
 MAX_CHARACTERS = 1_000_000
 MAX_JOBS = 200
+_MAX_DEPTH = 32
+_MAX_DIGITS = 100
 _GOAL_CHARACTERS = 500
 _EXAMPLE = 'Give an object such as {"logged_in": true}, or one with time, state, process and rules.'
 
@@ -56,15 +59,13 @@ class State(_Part):
         if not isinstance(given, Mapping):
             raise UsageError(f"The state is not an object. {_EXAMPLE}")
         try:
-            state = cls.model_validate(full_form(_as_json(given)))
-            state.model_dump_json()  # What cannot be saved is refused now.
+            return cls.model_validate(full_form(_as_json(given)))
         except ValidationError as error:
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"]))
             raise UsageError(f"The state's {where} is wrong: {fault['msg']}. {_EXAMPLE}") from error
         except (TypeError, ValueError, RecursionError) as error:
             raise UsageError(f"The state is unusable: {error}. {_EXAMPLE}") from error
-        return state
 
     def merged(self, other: "State") -> Self:
         """Where the two disagree, `other` wins."""
@@ -80,7 +81,7 @@ class State(_Part):
 
     def after_answer(self, text: str) -> Self:
         """The state once an answer has passed."""
-        return self.merged(State(time=_this_moment()))
+        return self.merged(State(time=_this_moment(), variables=established(text, self.variables)))
 
     def with_job(self, goal: str, task_iri: str | None, status: str) -> Self:
         """Add the job, or give the task's job a new status."""
@@ -100,7 +101,21 @@ def _as_json(given: Mapping[str, Any]) -> dict[str, Any]:
     text = json.dumps(given, ensure_ascii=False, default=_plain)
     if len(text) > MAX_CHARACTERS:
         raise ValueError("it is over the limit of 1 MB")
-    return dict(json.loads(inert(text), parse_constant=lambda _: None))
+    copy = dict(json.loads(inert(text), parse_constant=lambda _: None, parse_int=_integer))
+    if _depth(copy) > _MAX_DEPTH:
+        raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
+    return copy
+
+
+def _integer(digits: str) -> int:
+    if len(digits) > _MAX_DIGITS:
+        raise ValueError(f"a number has more than {_MAX_DIGITS} digits")
+    return int(digits)
+
+
+def _depth(value: object) -> int:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + max(map(_depth, items), default=0)
 
 
 def _plain(value: object) -> object:
