@@ -1,5 +1,6 @@
 """Recomputing an answer's sums. A sum is wrong only if no usual way of reading it holds."""
 
+import math
 import operator
 import re
 from fractions import Fraction
@@ -143,6 +144,8 @@ def _is_pair(text: str, side: Side) -> bool:
 def _may_be_no_sum(text: str, left: Side, right: Side) -> bool:
     if left.is_figure:
         return _is_pair(text, right) or bool(right.units) or len(right.numbers) == 2
+    if "*" in left.terms and text.startswith("!", right.span[1]) and 0 < right.value <= 20:
+        return math.factorial(int(right.value)) == left.value
     if not _is_pair(text, left):
         return False
     is_range = "-" in left.terms and left.value < 0 <= right.value

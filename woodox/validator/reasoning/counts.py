@@ -78,11 +78,14 @@ def _inline_items(tail: str) -> list[str]:
 
 def _bullets(text: str, lead_in: Step) -> list[str]:
     start = lead_in.span[1]
+    own = _BULLET.match(text[max(start - _LIST_CHARACTERS, 0) : start].rpartition("\n")[2])
     items: list[str] = []
     indent = ""
     for line in _LINE.finditer(text, start, start + _LIST_CHARACTERS):
         bullet = _BULLET.match(line[0])
         if bullet and not items:
+            if own and own[0].startswith(line[0][: bullet.start(2)]):
+                return []  # The lead-in is one of these items.
             indent, marker = bullet[1], line[0].lstrip()[0].isdigit()
         if bullet and bullet[1] == indent and line[0].lstrip()[0].isdigit() == marker:
             items.append(bullet[2])

@@ -46,16 +46,18 @@ _KIND_OF_GROUP = ("", *_KINDS)
 _PAIRING = re.compile(r"\b(sum|product) of $", re.IGNORECASE)
 # After these, a number is a label or an argument, and not the start of a sum.
 _CLAIMS_WHAT_FOLLOWS = re.compile(
-    r"(?:\b(?:of|to|by|over|than|from|between|and a|mod|modulo|log|ln|sqrt|root|sin|cos|tan|twice"
+    r"(?:(?<!total )(?<!cost )(?<!price )(?<!profit )(?<!area )(?<!value )(?<!result )\bof"
+    r"|\b(?:to|by|over|than|from|between|and a|mod|modulo|log|ln|sqrt|root|sin|cos|tan|twice"
     r"|half|double|negative|choose|x?or|not|squared|cubed|step|day|week|option|item|case|question|part"
-    r"|table|figure|line|row|level|round)|\b[b-z]|\d[,.]?|[第的负之倍√|&#_~^!²³°'\\{}\ufffc]) {0,3}$"
+    r"|table|figure|line|row|level|round)"
+    r"|\b[b-z]|\d[,.]?|[第的负之倍√|&#_~^!²³°'\\{}\ufffc]) {0,3}$"
     r"|[a-z0-9.:]$",
     re.IGNORECASE,
 )
 _CHANGES_WHAT_PRECEDES = re.compile(
     r"[a-z0-9]|[.,:][0-9]| {0,3}(?:[!²³½¼¾⅓⅔√π|&^_…\\{\ufffc]\S|[²³½¼¾⅓⅔√π|&…又倍分点成的多]|\.\.\."
     r"|(?:more|less|fewer|greater|larger|smaller|higher|lower|short|squared|cubed|factorial|over"
-    r"|out of|to|or|and (?:a|\d)|point|halves|thirds?|quarters?|\w+ths?|pi|[a-z])\b)",
+    r"|out of|to|or|and (?:a|\d)|point|halves|thirds?|quarters?|\w+ths?|pi|(?![mgsh])[a-z])\b)",
     re.IGNORECASE,
 )
 _NEXT_WORD = re.compile(
@@ -147,6 +149,8 @@ def _chains(text: str, run: list[_Token]) -> Iterator[list[Side]]:
 
 def _opening(text: str, tokens: list[_Token]) -> list[_Token]:
     """The first side, unless it is the tail of something that we cannot read."""
+    if aside := _aside(tokens):
+        return aside
     if not tokens:
         return []
     start = tokens[0].start
@@ -156,15 +160,24 @@ def _opening(text: str, tokens: list[_Token]) -> list[_Token]:
     is_sign = tokens[0].kind in ("+", "-")
     if is_sign and (text[start + 1 : start + 2] == " " or before[-1:].isalnum()):
         return []
-    return tokens[1:] if tokens[0].kind == "(" and _depth(tokens) == 1 else tokens
+    return tokens
+
+
+def _aside(tokens: list[_Token]) -> list[_Token]:
+    """What follows a bracket that is left open: seven (3 + 4 = 7)."""
+    depth = 0
+    for n in reversed(range(len(tokens))):
+        if (depth := depth + _depth(tokens[n : n + 1])) > 0:
+            return [] if n and tokens[n - 1].kind in _OPERATORS else tokens[n + 1 :]
+    return []
 
 
 def _closing(text: str, tokens: list[_Token]) -> list[_Token]:
     """The last side, unless it is the head of something that we cannot read."""
-    if not tokens or _CHANGES_WHAT_PRECEDES.match(text, tokens[-1].end):
-        return []
-    is_stray = tokens[-1].kind == "(" or (tokens[-1].kind == ")" and _depth(tokens) == -1)
-    return tokens[:-1] if is_stray else tokens
+    if tokens and (tokens[-1].kind, _depth(tokens)) in (("(", 1), (")", -1)):
+        is_factor = tokens[-1].kind == "(" and text[tokens[-1].start - 1] != " " and text.isascii()
+        return [] if is_factor else tokens[:-1]
+    return [] if not tokens or _CHANGES_WHAT_PRECEDES.match(text, tokens[-1].end) else tokens
 
 
 def _depth(tokens: list[_Token]) -> int:

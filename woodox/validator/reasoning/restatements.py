@@ -19,12 +19,12 @@ _TENSED = {"was": "past", "were": "past", "has": "hav"}
 # "Some pass" and "some do not pass" are both true; "it" may be two things; an order is no claim.
 _INDEFINITE = re.compile(
     r"\b(?:some\w*|many|several|most|few|often|may|could|either|or|other\w*|another|only)\b"
-    r"|^(?:an?|one|this|that|these|those|there|do|don't)\b|有些|有的|有时|一些|部分|可能|或|^[这那]"
+    r"|^(?:an?|one|this|that|these|those|do|don't)\b|有些|有的|有时|一些|部分|可能|或|^[这那]"
 )
-_PRONOUN = re.compile(r"(?:it|its|they|he|she|we|i|you|this|that)\b|[它他她我你您这该]")
+_PRONOUN = re.compile(r"(?:it|its|they|he|she|we|i|you|this|that|there)\b|[它他她我你您这该]")
 _QUANTITY = re.compile(
-    r"(?P<subject>[^,:;，：；]{2,60}?)(?: (?:is|are|was|were|costs?|weighs?|measures?|totals?|has"
-    r"|contains|(?:was )?(?:born|died|founded|built|opened|published) in) "
+    r"(?P<subject>[^,:;，：；]{2,60}?)(?: (?:is(?: at)?|are|was|were|costs?|weighs?|measures?"
+    r"|totals?|has|contains|(?:was )?(?:born|died|founded|built|opened|published) in) "
     r"|(?:[是为有]|[建生立]于) ?)"
     rf"(?P<value>-?{FIGURE})(?P<unit>(?: [a-z]+){{0,2}}| ?[\u4e00-\u9fff]{{0,4}})",
     re.IGNORECASE,
@@ -36,15 +36,26 @@ _REQUEST = re.compile(
     r"(?:please |请)?(?:(?:fix|make|change|update|add|remove|set|correct|implement)\b|修|把|将)",
     re.I,
 )
-_RECENT = 50
+_RECENT = 20
 
 
 class _Fact(NamedTuple):
-    """`value` is a quantity's, or whether a statement is affirmed."""
+    """`value` is a quantity's, or whether a statement is affirmed.
+
+    A fleeting fact holds for one step only: "it" moves on, and what someone has may be spent.
+    """
 
     about: tuple[str, ...]
     value: Number | bool
     step: Step
+    is_fleeting: bool
+
+    def restates(self, other: "_Fact") -> bool:
+        subject, *rest = self.about
+        is_same_kind = isinstance(self.value, bool) == isinstance(other.value, bool)
+        refers_back = subject in ("it", "它") and other.about[-len(rest) :] == tuple(rest)
+        is_next = 0 <= self.step.span[0] - other.step.span[1] <= 1
+        return is_same_kind and (self.about == other.about or (refers_back and is_next))
 
     def clashes_with(self, other: "_Fact") -> bool:
         if isinstance(self.value, Number) and isinstance(other.value, Number):
@@ -58,17 +69,16 @@ def restatements(steps: Sequence[Step], premises: Sequence[Sequence[Step]]) -> I
     for step in steps:
         if step.moves_on:
             given, recent = {}, []
-        facts = list(_facts(step))
-        for fact in facts:
-            earlier = next((e for e in reversed(recent) if e.about == fact.about), None)
+        facts = _facts(step)
+        for n, fact in enumerate(facts):
+            earlier = next(filter(fact.restates, reversed([*recent, *facts[:n]])), None)
             if earlier and fact.clashes_with(earlier):
                 yield step.contradicted(f'It contradicts "{one_line(earlier.step.text)}" above.')
             elif (stated := given.get(fact.about)) and fact.clashes_with(stated):
                 yield step.contradicted(
                     f'It contradicts the premise "{one_line(stated.step.text)}"'
                 )
-        wording = step.wording.lower()
-        recent = [*(fact for fact in recent if _outlasts(fact, wording)), *facts][-_RECENT:]
+        recent = [*_outlasting(recent, step), *facts][-_RECENT:]
 
 
 def _given(premises: Sequence[Sequence[Step]]) -> dict[tuple[str, ...], _Fact]:
@@ -88,22 +98,27 @@ def _given(premises: Sequence[Sequence[Step]]) -> dict[tuple[str, ...], _Fact]:
     }
 
 
-def _facts(step: Step) -> Iterator[_Fact]:
-    wording = step.wording.lower()
+def _facts(step: Step) -> list[_Fact]:
+    halves = re.split(r", (?:but|yet) |，但是?", step.wording.lower(), maxsplit=1)
+    return [fact for half in halves for fact in _clause_facts(half, step)]
+
+
+def _clause_facts(wording: str, step: Step) -> Iterator[_Fact]:
     if not wording or HIDDEN in wording or _INDEFINITE.search(wording) or wording[-1] in ":：":
         return
     for short, full in _CONTRACTIONS.items():
         wording = wording.replace(short, full)
     affirmed, negations = _NEGATION.subn(" ", wording)
-    words = _stems(affirmed)
+    words, of_pronoun = _stems(affirmed), bool(_PRONOUN.match(wording))
     if negations < 2 and len(words) >= (2 if wording.isascii() else 3):
-        yield _Fact(words, not negations, step)
+        yield _Fact(words, not negations, step, of_pronoun)
     quantity = None if negations else _QUANTITY.fullmatch(wording)
     if quantity and not _RUNNING.search(quantity["subject"]):
         left, right = quantity.span("value")
         frame = re.sub(r"[-\d.,]+|thousand|[mb]illion|万|亿", "", quantity["value"])
         about = (*_stems(wording[:left]), "#", *_stems(frame + wording[right:]))
-        yield _Fact(about, read_number(quantity["value"]), step)
+        is_held = "hav" in about or "有" in about
+        yield _Fact(about, read_number(quantity["value"]), step, of_pronoun or is_held)
 
 
 def _stems(wording: str) -> tuple[str, ...]:
@@ -111,10 +126,11 @@ def _stems(wording: str) -> tuple[str, ...]:
     return tuple(_TENSED.get(w) or _ENDING.sub("", w) for w in words if w not in _SILENT)
 
 
-def _outlasts(fact: _Fact, wording: str) -> bool:
-    """Whether a later sentence keeps to a fact's subject. If not, "the price" may be another's."""
-    is_holding = isinstance(fact.value, Number) and ("hav" in fact.about or "有" in fact.about)
-    if is_holding or _PRONOUN.match(fact.step.wording.lower()):
-        return False
-    size = 1 if fact.about[0].isascii() else 2
-    return bool(_PRONOUN.match(wording)) or _stems(wording[:40])[:size] == fact.about[:size]
+def _outlasting(facts: list[_Fact], step: Step) -> list[_Fact]:
+    """The facts whose subject a later step keeps to. Past that, "the price" may be another's."""
+    lasting = [fact for fact in facts if not fact.is_fleeting]
+    opening = step.wording[:40].lower()
+    if not lasting or _PRONOUN.match(opening):
+        return lasting
+    subject = _stems(opening)[: 1 if opening.isascii() else 2]
+    return [fact for fact in lasting if subject and fact.about[: len(subject)] == subject]

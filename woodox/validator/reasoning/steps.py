@@ -26,15 +26,24 @@ _CODE = re.compile(
     r"|^(?:var|const|int|def|return|print|echo)\b|\blet \w+ ="
 )
 _NOT_ASSERTED = re.compile(
-    r"[?？]\W{0,4}$|\b(?:if|unless|whether|suppos\w+|assum\w+|imagine|pretend|would|might|maybe"
-    r"|perhaps|wrong\w*|incorrect\w*|mistak\w+|erroneous\w*|false\w*|untrue|typo|myth|invalid"
-    r"|impossible|absurd|contradict\w+|claim\w*|says?|said|wrote|thinks?|thought|believe[sd]?"
+    r"[?？]\W{0,4}$|\b(?:impl(?:y|ies)|would (?:mean|make|give us)|imagine|pretend|might"
+    r"|maybe|perhaps|wrong\w*|incorrect\w*|mistak\w+|erroneous\w*|false\w*"
+    r"|untrue|typo|myth|invalid|impossible|absurd|contradict\w+|claim\w*|says?|said"
+    r"|wrote|thinks?|thought|believe[sd]?"
     r"|(?:not|\w+n't) (?:true|right|correct|hold|the case|mean))\b"
     r"|\b(?:error|bug)(?::| (?:is|was)\b)|\b(?:an|the) error\b"
-    r"|\b(?:prints?|printed|reported|expected|outputs|showed|states|stated|asserted)\b(?! value)"
-    r"|如果|假如|假设|若|是否|错|误|不对|不正确|不成立|矛盾|声称|说|写成|写的|以为|认为|也许|[❌✗]",
+    r"|\b(?:prints?|printed|reported|expected|outputs|showed|states|stated|asserted)\b"
+    r"(?! (?:value|total|cost))"
+    r"|是否|错|误|不对|不正确|不成立|矛盾|声称|(?<![以是来])说|写成|写的|以为|认为|也许|[❌✗]",
     re.IGNORECASE,
 )
+# A sum must be right under any condition, unless it is the condition.
+_CONDITION = re.compile(
+    r"(?:\b(?:if|unless|whether|suppos\w+|assum\w+)\b|如果|假如|假设|若)(?:[^,，]|,(?=\d))*+",
+    re.IGNORECASE,
+)
+_WOULD = re.compile(r"\bwould\b", re.IGNORECASE)
+_TEX_BRACKET = re.compile(r"\\[()\[\]]")
 _RETRACTION = re.compile(
     r"(?:wait|oops|sorry|correction|no,|(?:but )?(?:that|this)(?:'s| is| was) "
     r"(?:wrong|incorrect|false|a mistake|not (?:right|true|correct)))|不对|更正|这是错",
@@ -56,19 +65,16 @@ _CONNECTIVE = re.compile(
 
 
 class Step(NamedTuple):
-    """`plain` lines up with `text`, character for character, but hides code and quotations."""
+    """`plain` lines up with `text`, character for character, but hides code and quotations.
+
+    `wording` is what an assertion of ordinary length says, less its connective and its full stop.
+    """
 
     text: str
     span: Span
     plain: str
-    asserted: bool
-
-    @property
-    def wording(self) -> str:
-        """What an assertion of ordinary length says, less its connective and its full stop."""
-        if not self.asserted or len(self.plain) > LONGEST_STEP:
-            return ""
-        return unconnected(" ".join(self.plain.split())).rstrip(".!。！ ")
+    asserted: bool = False
+    wording: str = ""
 
     @property
     def moves_on(self) -> bool:
@@ -82,18 +88,26 @@ class Step(NamedTuple):
 
 
 def steps_of(text: str) -> list[Step]:
-    plain = _BOLD.sub(r"  \1  ", text.translate(_SAME_WIDTH))
+    plain = _BOLD.sub(r"  \1  ", _TEX_BRACKET.sub("  ", text.translate(_SAME_WIDTH)))
     for borrowed in (_QUOTED, _BORROWED_LINE):
-        plain = borrowed.sub(lambda match: HIDDEN * len(match[0]), plain)
+        plain = borrowed.sub(_hidden, plain)
     steps: list[Step] = []
     for sentence, span in sentences(text):
         own = plain[slice(*span)]
         if steps and _RETRACTION.match(own):
-            steps[-1] = steps[-1]._replace(asserted=False)
-        steps.append(
-            Step(sentence, span, own, not (_CODE.search(own) or _NOT_ASSERTED.search(own)))
-        )
+            steps[-1] = steps[-1]._replace(asserted=False, wording="")
+        if _CODE.search(own) or _NOT_ASSERTED.search(own):
+            steps.append(Step(sentence, span, own))
+        elif len(own) > LONGEST_STEP or _CONDITION.search(own) or _WOULD.search(own):
+            steps.append(Step(sentence, span, _CONDITION.sub(_hidden, own), True))
+        else:
+            wording = unconnected(" ".join(own.split())).rstrip(".!。！ ")
+            steps.append(Step(sentence, span, own, True, wording))
     return steps
+
+
+def _hidden(match: re.Match[str]) -> str:
+    return HIDDEN * len(match[0])
 
 
 def unconnected(clause: str) -> str:

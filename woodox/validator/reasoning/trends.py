@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from woodox.validator.claims import Judged
 from woodox.validator.reasoning.numerals import FIGURE, Number, read_number, shown
-from woodox.validator.reasoning.steps import LONGEST_STEP, Step
+from woodox.validator.reasoning.steps import Step
 
 _UP = r"rose|rises?|risen|increase[ds]?|grew|grown|climbed|jumped|went up|增长|增加|上升|上涨|提高"
 _DOWN = r"fell|fallen|falls?|decrease[ds]?|drop(?:ped|s)?|declined?|went down|下降|减少|下跌|降低"
@@ -30,7 +30,7 @@ _YEAR = re.compile(r"(?:1[6-9]|20)\d\d")
 
 
 def false_trends(step: Step) -> Iterator[Judged]:
-    if not step.asserted or len(step.plain) > LONGEST_STEP or _RANKING.search(step.plain):
+    if not step.wording or _RANKING.search(step.plain):
         return
     for trend in (match for pattern in _TRENDS for match in pattern.finditer(step.plain)):
         old, new = read_number(trend["old"]), read_number(trend["new"])
