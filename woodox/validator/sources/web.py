@@ -23,6 +23,7 @@ _AT_ONCE = 4
 _RESULTS_PER_CLAIM = 5
 _QUERY_CHARACTERS = 300
 _SNIPPET_CHARACTERS = 1000
+_HOST = re.compile(rb"[\w.:-]+")
 _SERPER_URL = "https://google.serper.dev"
 # What an engine would obey: !engine, :language, <timeout, -word, "a phrase" and site:host.
 _OPERATOR = re.compile(r'["!<|]|(?<!\d):|:(?!\d)|(?<!\S)[-+?~]+')
@@ -56,7 +57,11 @@ def engine_named(search: str) -> Engine:
 def _endpoint(address: str) -> httpx2.URL:
     try:
         url = httpx2.URL(address)
-        usable = url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16
+        usable = (
+            url.scheme in ("http", "https")
+            and _HOST.fullmatch(url.raw_host)
+            and 0 <= (url.port or 0) < 2**16
+        )
         if usable and " " not in address:
             return url.copy_with(path=url.path.rstrip("/").removesuffix("/search") + "/search")
     except (httpx2.InvalidURL, ValueError):
