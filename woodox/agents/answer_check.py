@@ -40,7 +40,7 @@ def assess_answer(desk: Desk, answer: str, criteria: Sequence[Claim]) -> Assessm
         text=answer,
         question=desk.graph.task.goal,
         sources=testimony.sources(answer),
-        state=Sessions(log).load(settings.session) if settings.session else State(),
+        state=_state(desk),
         entailer=entailer_for(settings.entailment_model, chat, desk.monitor.notify)
         if wants_model
         else None,
@@ -50,6 +50,18 @@ def assess_answer(desk: Desk, answer: str, criteria: Sequence[Claim]) -> Assessm
         sources_may_be_outdated=bool(desk.bench.changes()),
     )
     return assess(case, RuleBook(log).current(), settings)
+
+
+def _state(desk: Desk) -> State:
+    if desk.settings.session is None:
+        return State()
+    # What the user asks for again is no redoing of a finished job.
+    task = desk.graph.task
+    return (
+        Sessions(desk.graph.log)
+        .load(desk.settings.session)
+        .with_job(task.goal, task.iri, "running")
+    )
 
 
 def misstates_the_run(desk: Desk, text: str) -> bool:

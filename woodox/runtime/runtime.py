@@ -25,6 +25,7 @@ from woodox.settings.sources import existing_workspace
 from woodox.shapes.gate import Gates
 from woodox.tools.sandbox.probe import why_no_sandbox
 from woodox.tools.tool import Tool
+from woodox.validator.sources.web import engine_named
 
 _MAX_GOAL_CHARACTERS = 1024 * 1024
 
@@ -144,6 +145,8 @@ class Runtime:
         given = {k: v for k, v in {"check": checks, **overrides}.items() if v is not None}
         settings = Settings.load(existing_workspace(self._workspace), self._flags | given)
         gates = Gates(settings.shapes)
+        if settings.search:
+            engine_named(settings.search)  # A bad one is refused now, not after the work.
 
         def notify(text: str) -> None:
             if watcher:

@@ -1,5 +1,6 @@
 """The HRI validator: three checks on an answer, joined into one decision."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -19,6 +20,9 @@ from woodox.validator.state.conflicts import check_state
 from woodox.validator.state.tspr import State
 
 _ALL_BUT_CERTAIN = 0.99
+_REQUEST = re.compile(
+    r"(?i)\b(?:please|you(?:'ll| will)? (?:need|have|must|should))\b|^(?:log|sign)|请|需要"
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,9 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     state = check_state(case.text, case.state)
     faults = [*reasoning.contradictions, *state.conflicts]
 
-    statements = split_claims(case.text)
+    # A request that conflicts with the state counts there, and is no false fact as well.
+    requests = [conflict for conflict in state.conflicts if _REQUEST.search(conflict.text)]
+    statements = [s for s in split_claims(case.text) if not any(_overlap(r, s) for r in requests)]
     exact = {
         s: _settled(s, case, faults, [*reasoning.confirmed, *state.confirmed]) for s in statements
     }
@@ -69,12 +75,17 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     except ModelError as error:
         down.append(str(error))
         facts = judge_facts(rest, sources, None, case.question)
-    claims = [*filter(None, exact.values()), *_fairly(facts, case)]
+    claims = [*_with_evidence([*filter(None, exact.values())], sources), *_fairly(facts, case)]
     claims += [c for c in reasoning.contradictions if not any(_overlap(c, s) for s in statements)]
 
     verdicts = [*case.criteria, *(claim.verdict for claim in claims)]
-    is_false = "contradicted" in (*case.criteria, *(j.verdict for j in exact.values() if j))
     risk = 1 - (1 - facts.risk) * (1 - reasoning.risk)
+    if not reasoning.contradictions and any(
+        j and j.verdict == "contradicted" for j in exact.values()
+    ):
+        risk = max(risk, _ALL_BUT_CERTAIN)
+    if set(case.criteria) - {"supported"}:
+        risk = max(risk, _ALL_BUT_CERTAIN)
     signals = Signals(
         scope=case.scope,
         session=settings.session,
@@ -84,7 +95,7 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
         fcs=1 - verdicts.count("supported") / len(verdicts) if verdicts else 0,
         rcs=reasoning.score,
         sas=state.score,
-        risk=round(max(risk, _ALL_BUT_CERTAIN * (is_false and not supplied)), 6),
+        risk=round(risk, 6),
         claims=len(verdicts),
         supported=verdicts.count("supported"),
         contradicted=verdicts.count("contradicted"),
@@ -107,6 +118,16 @@ def _settled(
     candidates = [*faults, *filter(None, [own]), *confirmed]
     judged = next((judged for judged in candidates if _overlap(judged, statement)), None)
     return judged and judged._replace(text=statement.text, span=statement.span)
+
+
+def _with_evidence(claims: list[Judged], sources: Sequence[Source]) -> list[Judged]:
+    """A claim that goes against a premise cites the source in which that premise stands."""
+    bare = [c for c in claims if c.verdict == "contradicted" and not c.evidence]
+    found = (
+        judge_facts([Statement(c.text, c.span) for c in bare], sources, None).claims if bare else []
+    )
+    cited = {c.span: c.evidence for c in found if c.verdict == "contradicted"}
+    return [claim._replace(evidence=cited.get(claim.span, claim.evidence)) for claim in claims]
 
 
 def _overlap(judged: Judged, statement: Statement) -> bool:
