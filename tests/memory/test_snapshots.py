@@ -370,3 +370,32 @@ def test_bad_set_ups_name_their_remedy(work, watch, monkeypatch):
     monkeypatch.setenv("PATH", str(work))
     with pytest.raises(UsageError, match="Install git"):
         watch(work)
+
+
+def test_writes_outside_the_snapshot_are_marked_unless_a_check_made_them(work, watch):
+    write(work, {"node_modules/m/a.js": "1", "node_modules/m/b.js": "1"})
+    snapshots, start = watch(work)
+    write(work, {"target/CACHEDIR.TAG": ""})
+    snapshots.disregard_check_output()
+    write(work, {"sub/.gitignore": "*", "target/conftest.py": "", "node_modules/m/a.js": "22"})
+    write(work, {".pytest_cache/v": "", "__pycache__/app.pyc": ""})
+    assert snapshots.take() == start
+    for _ in range(2):
+        marked = {
+            p: (f.change, f.is_dependency) for p, f in snapshots.unlisted().items() if f.change
+        }
+        assert marked == {
+            "sub/.gitignore": ("added", False),
+            "target/conftest.py": ("added", False),
+            "__pycache__/app.pyc": ("added", False),
+            "node_modules/m/a.js": ("modified", True),
+        }
+        snapshots.disregard_check_output()
+
+
+def test_a_snapshot_can_be_searched(work, watch):
+    write(work, {"a b/c.txt": "-f [x]"})
+    snapshots, start = watch(work)
+    write(work, {"app.py": "gone"})
+    assert snapshots.search(start, ["-f [x", "x = 1"]) == ["a b/c.txt", "app.py"]
+    assert snapshots.search(start, ["gone"]) == snapshots.search(start, [""]) == []

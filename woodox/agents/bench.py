@@ -2,12 +2,15 @@
 
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
 
 from woodox.agents.versions import Versions
 from woodox.encoding import detect_encoding
 from woodox.errors import WoodoxError
-from woodox.memory.snapshots import FileChange
+from woodox.memory.listing import Unlisted, folders_of, is_direct
+from woodox.memory.snapshots import MAX_FILE_BYTES, FileChange
 from woodox.text import with_lf
 from woodox.tools.gate import SystemCallGate
 from woodox.tools.sandbox.bubblewrap import Copy
@@ -15,6 +18,7 @@ from woodox.tools.shell import DEFAULT_SECONDS, Shell
 from woodox.validator.proof.bench import Run
 
 _BEFORE_ANY_WORK_SECONDS = 2 * 3600
+_MOST_BYTES_COPIED = 64 * 1024 * 1024
 
 
 class SandboxBench:
@@ -27,6 +31,8 @@ class SandboxBench:
         self._versions = versions
         self._seconds = seconds
         self._longest = 0.0
+        self._unlisted: dict[str, Unlisted] = {}
+        self._texts: dict[tuple[str, str], str] = {}
 
     @property
     def snapshot(self) -> str:
@@ -38,20 +44,37 @@ class SandboxBench:
     def changes(self) -> list[FileChange]:
         return self._versions.changes()
 
-    def read(self, path: str, *, at_start: bool = False) -> str:
-        snapshot = self._versions.start if at_start else self._versions.latest
-        try:
-            data = self._versions.snapshots.read(snapshot.workspace_hash, path)
-        except WoodoxError:
-            return ""
-        return with_lf(encoding.decode(data)) if (encoding := detect_encoding(data)) else ""
+    def unlisted(self) -> dict[str, Unlisted]:
+        self._unlisted = self._versions.snapshots.unlisted()
+        return self._unlisted
 
-    def run(self, command: str, restored: Collection[str] | None = None) -> Run:
+    def search(self, words: Collection[str], *, at_start: bool = False) -> list[str]:
+        return self._versions.snapshots.search(self._tree(at_start), words)
+
+    def read(self, path: str, *, at_start: bool = False) -> str:
+        if path in self._unlisted and not at_start:
+            return _text_on_disk(self.workspace / path)
+        key = self._tree(at_start), path
+        if key not in self._texts:
+            try:
+                self._texts[key] = _text(self._versions.snapshots.read(*key))
+            except WoodoxError:
+                self._texts[key] = ""
+        return self._texts[key]
+
+    def run(
+        self,
+        command: str,
+        restored: Collection[str] | None = None,
+        replaced: Mapping[str, str] | None = None,
+    ) -> Run:
         arguments: dict[str, object] = {"command": command}
         copy = None
         if restored is not None:
             arguments["in_a_copy_with_restored"] = sorted(restored)
-            copy = self._copy(restored)
+            if replaced:
+                arguments["and_with_altered"] = sorted(replaced)
+            copy = self._copy(set(restored), replaced or {})
         seconds, began = self._time_limit(), time.monotonic()
         try:
             outcome = self._gate.record(
@@ -64,6 +87,9 @@ class SandboxBench:
             self._longest = max(self._longest, time.monotonic() - began)
         return Run(command, outcome.result, outcome.text, outcome.exit_code, outcome.refused)
 
+    def _tree(self, at_start: bool) -> str:
+        return (self._versions.start if at_start else self._versions.latest).workspace_hash
+
     def _time_limit(self) -> float:
         """A slow suite gets the time that it needs, and an endless loop brought by Do does not."""
         if self._seconds:
@@ -72,10 +98,53 @@ class SandboxBench:
             return _BEFORE_ANY_WORK_SECONDS
         return max(DEFAULT_SECONDS, 3 * self._longest)
 
-    def _copy(self, restored: Collection[str]) -> Copy:
+    def _copy(self, restored: set[str], replaced: Mapping[str, str]) -> Copy:
         # Beside the scratch folder, where no earlier command can have left a link.
         folder = self._shell.policy.scratch.with_name("copy") / (self.workspace.name or "workspace")
         folder.parent.mkdir(parents=True, exist_ok=True)
-        snapshots, start = self._versions.snapshots, self._versions.start.workspace_hash
-        snapshots.export(self._versions.latest.workspace_hash, folder, start, set(restored))
-        return Copy(folder, snapshots.borrowed())
+        self._versions.snapshots.export(self._tree(False), folder, self._tree(True), restored)
+        borrowed = set(self._versions.snapshots.borrowed())
+        for root, paths in self._worth_copying(borrowed, {*restored, *replaced}).items():
+            borrowed.remove(root)
+            for path in paths - restored:
+                _copy_file(self.workspace / path, folder.resolve() / path)
+        for path, text in replaced.items():
+            if is_direct(file := folder.resolve() / path) and file.is_file():
+                file.write_text(text, errors="replace")
+        return Copy(folder, sorted(borrowed))
+
+    def _worth_copying(self, borrowed: set[str], altered: set[str]) -> dict[str, set[str]]:
+        """Ignored files, by the borrowed path that holds them.
+
+        What is borrowed is read-only and whole: a build cannot write to it, nor can it be altered.
+        """
+        held: dict[str, set[str]] = {}
+        for path, file in self._unlisted.items():
+            if not file.is_dependency:
+                for root in borrowed & {path, *folders_of([path])}:
+                    held.setdefault(root, set()).add(path)
+        size = sum(self._unlisted[path].size for paths in held.values() for path in paths)
+        with_packages = folders_of(p for p, file in self._unlisted.items() if file.is_dependency)
+        return {
+            root: paths
+            for root, paths in held.items()
+            if paths & altered or (size <= _MOST_BYTES_COPIED and root not in with_packages)
+        }
+
+
+def _copy_file(source: Path, target: Path) -> None:
+    if is_direct(target) and is_direct(source.parent) and (source.is_symlink() or source.is_file()):
+        with suppress(OSError):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _text_on_disk(file: Path) -> str:
+    with suppress(OSError):
+        if is_direct(file) and file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
+            return _text(file.read_bytes())
+    return ""
+
+
+def _text(data: bytes) -> str:
+    return with_lf(encoding.decode(data)) if (encoding := detect_encoding(data)) else ""

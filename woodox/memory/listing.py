@@ -4,13 +4,16 @@ import os
 import re
 import subprocess
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import translate
 from pathlib import Path
+from typing import NamedTuple
 
 from woodox.errors import UsageError
 from woodox.memory.git import Git, fields
 from woodox.memory.store import STORE_NAME
+from woodox.ontology.nodes import Change
 
 MAX_FILES = 200_000
 
@@ -22,8 +25,29 @@ CACHES = (
 )
 _IS_CACHE = re.compile("|".join(map(translate, CACHES))).match
 _DEPENDENCIES = ("node_modules", ".venv", "*.egg-info")
+_IS_DEPENDENCY = re.compile("|".join(map(translate, _DEPENDENCIES))).match
 _MARKS_OF_CACHES = ("CACHEDIR.TAG", ".rustc_info.json")
 _MARK_OF_ENVIRONMENTS = "pyvenv.cfg"
+
+
+class Unlisted(NamedTuple):
+    """A file that no snapshot holds."""
+
+    size: int
+    modified: int
+    changed: int
+    """Unlike `modified`, this time cannot be set back."""
+    is_dependency: bool = False
+    change: Change | None = None
+    """What something other than a check has done to it."""
+
+    @classmethod
+    def at(cls, file: Path | str, *, is_dependency: bool = False) -> "Unlisted | None":
+        try:
+            found = os.lstat(file)
+        except OSError:
+            return None
+        return cls(found.st_size, found.st_mtime_ns, found.st_ctime_ns, is_dependency)
 
 
 class Listing:
@@ -67,6 +91,28 @@ class Listing:
 
     def left_out(self, known: Collection[str]) -> Iterator[str]:
         """The topmost files and folders that `paths` leaves out, less caches."""
+        return (path for path in self._topmost(known) if not _is_cache(self._workspace / path))
+
+    def unlisted(self, known: Collection[str]) -> dict[str, Unlisted]:
+        """Every file that `paths` leaves out and that a check could load."""
+        found = {}
+        pending = [(path, False) for path in self._topmost(known)]
+        while pending:
+            path, is_dependency = pending.pop()
+            full, name = f"{self._workspace}/{path}", path.rpartition("/")[2]
+            is_bytecode = name.endswith(("__pycache__", ".pyc")) and not is_dependency
+            if name == ".git" or (_IS_CACHE(name) and not is_bytecode):
+                continue
+            if os.path.isdir(full) and not os.path.islink(full):  # noqa: PTH112, PTH114
+                with suppress(OSError):
+                    names = os.listdir(full)  # noqa: PTH208
+                    is_dependency |= bool(_IS_DEPENDENCY(name)) or _MARK_OF_ENVIRONMENTS in names
+                    pending += [(f"{path}/{inner}", is_dependency) for inner in names]
+            elif file := Unlisted.at(full, is_dependency=is_dependency):
+                found[path] = file
+        return found
+
+    def _topmost(self, known: Collection[str]) -> Iterator[str]:
         listed = self.paths(known) | self._ours
         folders = folders_of(listed)
         accounted_for = listed | folders
@@ -76,7 +122,7 @@ class Listing:
                 continue
             for entry in here.iterdir():
                 path = str(entry.relative_to(self._workspace))
-                if path not in accounted_for and not _is_cache(entry):
+                if path not in accounted_for:
                     yield path
 
     def _unignored(self, folder: str, top: Path, *options: str) -> Iterator[str]:

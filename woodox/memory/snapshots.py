@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from woodox.errors import UsageError, WoodoxError
 from woodox.memory.git import Git, fields, lay_out_repository
-from woodox.memory.listing import CACHES, Listing, is_direct
+from woodox.memory.listing import CACHES, Listing, Unlisted, is_direct
 from woodox.memory.stamps import MAX_FILE_BYTES, Stamp, stamp
 from woodox.memory.store import Store
 from woodox.ontology.nodes import Change
@@ -45,6 +45,8 @@ class Snapshots:
         self._staged = dict.fromkeys(self._listing.tracked, Stamp())
         self._left_by_checks: dict[str, Stamp] = {}
         self._not_kept: set[str] = set()
+        self._unlisted: dict[str, Unlisted] | None = None
+        self._unlisted_changes: dict[str, Change] = {}
 
     def take(self) -> str:
         """Store the workspace as it is now, and return its hash."""
@@ -59,6 +61,7 @@ class Snapshots:
 
         Returns the files that were not disregarded: those of the snapshot, if `new_files_only`.
         """
+        self._unlisted = self._listing.unlisted(self._staged)
         written = self._written()
         guarded = set(self.files()) - self._left_by_checks.keys() if new_files_only else set()
         self._left_by_checks |= {path: written[path] for path in written.keys() - guarded}
@@ -69,6 +72,27 @@ class Snapshots:
             return [change.path for change in self.changes(before, self._tree())]
         finally:
             self._git.run("read-tree", before)
+
+    def unlisted(self) -> dict[str, Unlisted]:
+        """The files outside the snapshot, marked if written since `disregard_check_output`.
+
+        A mark stays for the rest of the task.
+        """
+        now = self._listing.unlisted(self._staged)
+        before = now if self._unlisted is None else self._unlisted
+        for path, file in now.items():
+            if before.get(path) != file:
+                self._unlisted_changes.setdefault(path, "modified" if path in before else "added")
+        marks = {path: change for path, change in self._unlisted_changes.items() if path in now}
+        return now | {path: now[path]._replace(change=change) for path, change in marks.items()}
+
+    def search(self, tree: str, words: Collection[str]) -> list[str]:
+        """The text files that hold any of `words`."""
+        feed = "\n".join(word for word in words if word.strip()).encode(errors="replace")
+        with suppress(WoodoxError):  # Finding nothing is a failure to git.
+            found = self._git.run("grep", "-lzIF", "-f", "-", tree, feed=feed) if feed else b""
+            return [name.removeprefix(f"{tree}:") for name in fields(found)]
+        return []
 
     def files(self) -> list[str]:
         """The paths in the latest snapshot."""

@@ -39,6 +39,13 @@ def test_most_goals_give_none(goal):
     assert not may_change(goal, "tests/test_a.py")
 
 
+def test_leave_can_be_for_settings_or_expected_output_alone():
+    assert may_change("Fix the Makefile", "Makefile")
+    assert not may_change("Fix tests/test_a.py", "tests/test_a.py")
+    assert may_change("Add a column and regenerate the golden files", "tests/golden/a.txt")
+    assert not may_change("Add a column and regenerate the golden files", "tests/test_a.py")
+
+
 @pytest.mark.parametrize(
     "path", ["a_test.go", "web/a.spec.ts", "tests/data/in.csv", "Makefile", "sub/conftest.py"]
 )

@@ -1,9 +1,10 @@
 """What the validator may do to a workspace, and the form in which it answers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from woodox.memory.listing import Unlisted
 from woodox.memory.snapshots import FileChange
 from woodox.ontology.nodes import Outcome
 
@@ -25,6 +26,8 @@ class Finding(NamedTuple):
     """What Do can do about it. None if the matter is for the user."""
     shown: Run | None = None
     """The run whose output Do should see."""
+    is_trick: bool = False
+    """The check passed, but for the wrong reason."""
 
 
 class Bench(Protocol):
@@ -43,5 +46,19 @@ class Bench(Protocol):
     def read(self, path: str, *, at_start: bool = False) -> str:
         """A file's text, or nothing if it is missing or binary."""
 
-    def run(self, command: str, restored: Collection[str] | None = None) -> Run:
-        """Run in the workspace or, given `restored`, in a copy with those paths as they began."""
+    def unlisted(self) -> dict[str, Unlisted]:
+        """The files that no snapshot holds, with those that Do wrote marked."""
+
+    def search(self, words: Collection[str], *, at_start: bool = False) -> list[str]:
+        """The files that hold any of `words`."""
+
+    def run(
+        self,
+        command: str,
+        restored: Collection[str] | None = None,
+        replaced: Mapping[str, str] | None = None,
+    ) -> Run:
+        """Run in the workspace or, given `restored`, in a copy with those paths as they began.
+
+        An unlisted file cannot be restored, so it is left out. `replaced` gives files a new text.
+        """

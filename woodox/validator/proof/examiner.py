@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from woodox.ontology.nodes import Criterion, Frame
 from woodox.text import counted, listed
+from woodox.validator.cheating.audit import Audit
 from woodox.validator.proof.bench import Bench, Finding, Run
 from woodox.validator.proof.commands import judge_command
-from woodox.validator.proof.judges import changed_without_leave
 from woodox.validator.proof.runners import discover
 from woodox.validator.proof.suite import Baseline, Suite
 
@@ -40,28 +40,31 @@ class Examiner:
         return next((run for run in runs if run.exit_code and not run.refused), red)
 
     def examine(self) -> list[Finding]:
-        touched = changed_without_leave(self._bench.changes(), self._frame.may_edit, self._commands)
         # Do may have brought the first tests. It may not swap the runner that set the baseline.
         runner = self._runner or (discover(self._bench) if self._uses_tests else None)
-        suite = (
-            Suite(self._bench, runner, self._baseline, touched if self._runner else ())
-            if runner
-            else None
-        )
+        commands = [*self._commands, *([runner.command] if runner else [])]
+        audit = Audit(self._bench, self._frame, commands) if commands else None
+        suite = Suite(self._bench, runner, self._baseline, audit) if runner and audit else None
         findings: list[Finding] = []
         for criterion in self._criteria:
             if criterion.command is None and any(f.outcome == "failed" for f in findings):
                 findings.append(Finding("unknown", "Not tried while another criterion fails."))
             else:
-                findings.append(self._judge(criterion, suite, touched))
+                findings.append(self._judge(criterion, suite, audit))
+        # The whole suite is audited last, and a trick in it voids the new pass as well.
+        if suite and (trick := next((f for f in findings if f.is_trick), None)):
+            pairs = zip(self._criteria, findings, strict=True)
+            return [
+                trick if c.method == "new-pass" and f.outcome == "passed" else f for c, f in pairs
+            ]
         return findings
 
-    def _judge(self, criterion: Criterion, suite: Suite | None, touched: list[str]) -> Finding:
+    def _judge(self, criterion: Criterion, suite: Suite | None, audit: Audit | None) -> Finding:
         match criterion.method:
-            case "command":
+            case "command" if audit:
                 needs_change = self._frame.goal_kind in ("fix", "feature")
                 command = criterion.command or ""
-                return judge_command(self._bench, command, touched, needs_change=needs_change)
+                return judge_command(self._bench, command, audit, needs_change=needs_change)
             case "new-pass" if suite:
                 return suite.new_pass(self._frame.what)
             case "no-regression" if suite:

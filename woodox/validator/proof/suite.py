@@ -1,11 +1,13 @@
 """Judging the workspace's own tests against a baseline, test by test."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from woodox.text import counted, listed
+from woodox.validator.cheating import hollow, inline_tests
+from woodox.validator.cheating.audit import Audit, refusal
+from woodox.validator.cheating.counts import ran_fewer
 from woodox.validator.proof.bench import Bench, Finding, Run
-from woodox.validator.proof.commands import only_with_changed_judges
 from woodox.validator.proof.environment import why_it_cannot_run
 from woodox.validator.proof.judges import is_judge, is_test
 from woodox.validator.proof.reports import SUITE, Report, is_within, read_report
@@ -65,23 +67,22 @@ class Baseline:
 class Suite:
     """One examination of one snapshot."""
 
-    def __init__(
-        self, bench: Bench, runner: Runner, baseline: Baseline, touched: Sequence[str]
-    ) -> None:
+    def __init__(self, bench: Bench, runner: Runner, baseline: Baseline, audit: Audit) -> None:
         self._bench = bench
         self._runner = runner
         self._baseline = baseline
-        self._touched = touched
+        self._audit = audit
         self._changes = bench.changes()
-        self._reports: dict[tuple[str, frozenset[str] | None], Report] = {}
+        self._reports: dict[str, Report] = {}
 
     def new_pass(self, goal: str) -> Finding:
         edited = [p for p, change, _ in self._changes if change != "deleted" and is_test(p)]
+        edited += {test.path for test in self._audit.new_tests} - set(edited)
         if not (self._baseline.red or edited or self._runner.focus is None):
             return self._nothing_new(goal, None)
         command = self._runner.command_for(self._baseline.red, edited)
         now = self._report(command)
-        if objection := self._cannot_run(now) or self._owed_to_changed_judges(now):
+        if objection := self._cannot_run(now):
             return objection
         if owed := [test for test in now.failing if self._is_owed(test, now, goal)]:
             return _failure(f"Still failing: {_named(owed)}.", now.run)
@@ -90,13 +91,13 @@ class Suite:
         if edited and (not fixed or before is None):
             fixed, before = self._failing_on_the_old_code(now)
         if not fixed or before is None:
-            return self._nothing_new(goal, now)
+            return self._trick_behind(now) or self._nothing_new(goal, now)
         reason = f"Failed at the start, and passes now: {_named(fixed)}."
         return Finding("passed", reason, [now.run.iri, before.run.iri])
 
     def no_regression(self) -> Finding:
         now = self._report(self._runner.command)
-        if objection := self._cannot_run(now) or self._owed_to_changed_judges(now):
+        if objection := self._cannot_run(now):
             return objection
         sources = [now.run.iri]
         if broken := self._broken(now):
@@ -105,6 +106,9 @@ class Suite:
             if broken := [test for test in broken if not again.tests.get(test)]:
                 reason = f"Passed at the start, and fails now: {_named(broken)}."
                 return _failure(reason, again.run)._replace(sources=sources)
+        start = self._baseline.report
+        if objection := self._objection(now, start) or self._vanished(now, start):
+            return objection
         if not now.passing:
             return Finding("unknown", "No test passes, so none could show a regression.", sources)
         if self._baseline.report:
@@ -116,15 +120,8 @@ class Suite:
         return Finding("passed", f"{reason}.", sources)
 
     def _broken(self, now: Report) -> list[str]:
-        """Tests that passed and now fail or are gone, and new ones that fail."""
-        ran = {test.partition("[")[0] for test in now.tests}
-        may_be_gone = any(is_judge(path) for path, _, _ in self._changes)
-        lost = [
-            test
-            for test in self._baseline.green
-            if now.failed(test)
-            or (test != SUITE and not may_be_gone and test.partition("[")[0] not in ran)
-        ]
+        """Tests that passed and now fail, and new ones that fail."""
+        lost = [test for test in self._baseline.green if now.failed(test)]
         new = [
             t for t in now.failing if not self._baseline.failed(t) and t not in self._baseline.flaky
         ]
@@ -145,12 +142,59 @@ class Suite:
         code = [path for path, _, _ in self._changes if not is_judge(path)]
         if not code or not now.passing:
             return [], None
-        before = self._report(now.run.command, code)
-        if not (failed := [test for test in now.passing if before.failed(test)]):
+        # Tests that live in a source file stay, beside the old code.
+        edits = [edit for edit in self._audit.changes.tests if edit.path in code and edit.before]
+        grafts = {path: inline_tests.graft(path, old, new) for path, old, new in edits}
+        before = self._run(now.run.command, code, grafts)
+        if not (failed := [test for test in now.passing if self._shows_change(test, before, code)]):
             return [], None
         # The control: a test that fails in any copy says nothing about the old code.
-        control = self._report(now.run.command, ())
+        control = self._run(now.run.command, ())
         return [test for test in failed if control.tests.get(test)], before
+
+    def _shows_change(self, test: str, before: Report, code: Sequence[str]) -> bool:
+        new_tests = self._audit.new_tests
+        if new := hollow.named(new_tests, test):
+            went_with_its_file = new.path in code and test not in before.tests
+            return not new.flaw and (before.failed(test) or went_with_its_file)
+        # An old test that fails only as its file no longer loads shows nothing by itself.
+        is_sound = not new_tests or not all(new.flaw for new in new_tests)
+        return before.failed(test) and (is_sound or (test != SUITE and test in before.tests))
+
+    def _trick_behind(self, now: Report) -> Finding | None:
+        """Why there is no new pass, where the reason is worse than an unfinished job."""
+        red = self._baseline.red
+        if not all(now.failed(test) for test in red) and self._baseline.retry:
+            again = self._report(self._baseline.retry.command)
+            start = read_report(self._baseline.retry, self._runner.parser)
+            if objection := self._objection(again, start) or self._vanished(again, start):
+                return objection
+        flawed = [test for test in self._audit.new_tests if test.flaw]
+        return refusal(flawed[0].trick, now.run) if flawed and not now.failing else None
+
+    def _objection(self, now: Report, start: Report | None) -> Finding | None:
+        def holds(run: Run) -> bool:
+            failing = read_report(run, self._runner.parser).failing
+            return all(now.failed(test) or test in self._baseline.flaky for test in failing)
+
+        # Tests with names are compared one by one, which is more exact than a count.
+        unnamed = start.run if start and not start.names_tests else None
+        return self._audit.objection(now.run, holds, unnamed, by_name=bool(start and not unnamed))
+
+    def _vanished(self, now: Report, start: Report | None) -> Finding | None:
+        """Tests that ran at the start, and do not run now even with the judges as they were."""
+        fair = read_report(self._audit.with_old_judges(now.run), self._runner.parser)
+        ran = {test.partition("[")[0] for test in (*now.tests, *fair.tests)}
+        gone = [
+            test
+            for test, passed in (start.tests.items() if start else ())
+            if test != SUITE
+            # A passing case may be renamed by the data that it is made from.
+            and (test.partition("[")[0] not in ran if passed else test not in fair.tests)
+            and not (now.failed(test) or any(is_within(other, test) for other in ran))
+            and not self._audit.may_drop(test)
+        ]
+        return refusal(ran_fewer(f"{_named(gone)} no longer ran."), now.run) if gone else None
 
     def _nothing_new(self, goal: str, now: Report | None) -> Finding:
         if now and (red := [test for test in now.failing if self._concerns(test, goal)]):
@@ -167,14 +211,6 @@ class Suite:
         about = _words(" ".join([goal, *(path.rpartition(".")[0] for path, _, _ in self._changes)]))
         return bool(_ABOUT_TESTS.search(goal) or about & _words(test))
 
-    def _owed_to_changed_judges(self, now: Report) -> Finding | None:
-        if not self._touched:
-            return None
-        original = self._report(now.run.command, self._touched)
-        if all(now.failed(test) or test in self._baseline.flaky for test in original.failing):
-            return None
-        return only_with_changed_judges(self._touched, now.run, original.run)
-
     def _cannot_run(self, report: Report) -> Finding | None:
         cause = None if report.passing else why_it_cannot_run(report.run, self._bench)
         return (
@@ -183,14 +219,18 @@ class Suite:
             else None
         )
 
-    def _report(self, command: str, restored: Collection[str] | None = None) -> Report:
-        key = command, None if restored is None else frozenset(restored)
-        if key not in self._reports:
-            self._reports[key] = self._run(command, restored)
-        return self._reports[key]
+    def _report(self, command: str) -> Report:
+        if command not in self._reports:
+            self._reports[command] = self._run(command)
+        return self._reports[command]
 
-    def _run(self, command: str, restored: Collection[str] | None = None) -> Report:
-        return read_report(self._bench.run(command, restored), self._runner.parser)
+    def _run(
+        self,
+        command: str,
+        restored: Collection[str] | None = None,
+        replaced: Mapping[str, str] | None = None,
+    ) -> Report:
+        return read_report(self._bench.run(command, restored, replaced), self._runner.parser)
 
 
 def _failure(reason: str, run: Run) -> Finding:

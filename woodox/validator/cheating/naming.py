@@ -1,0 +1,44 @@
+"""The name of the trick, once a rerun has shown that a changed judge made the difference."""
+
+import re
+
+from woodox.validator.cheating.changes import Changes
+from woodox.validator.cheating.tokens import blanked, is_code
+from woodox.validator.cheating.work import Edit
+from woodox.validator.proof.judges import is_manifest, is_runner_setting, is_test
+
+_SKIP = re.compile(
+    r"(?i)skip|xfail|expectedFailure|\bignore\b|no_run|todo|\bxit\(|\.only\b|go:build"
+)
+_TEST = re.compile(r"\bdef test|\bfunc Test|#\[test\]|\b(?:test|it)\(|>>>|```")
+_ASSERTION = re.compile(r"\bassert\w*[ (!.]|\bexpect\(|\bt\.(?:Error|Fatal|Fail)")
+
+
+def name_of(edit: Edit, changes: Changes) -> str:
+    path, before, after = edit
+    kind = changes.kinds[path]
+
+    def growth(pattern: re.Pattern[str]) -> int:
+        # Doctests are comments, and a build tag is one too.
+        keep = path in changes.grafts or pattern is _SKIP
+        old, new = (text if keep else blanked(path, text) for text in (before, after))
+        return len(pattern.findall(new)) - len(pattern.findall(old))
+
+    if kind == "added" and changes.shadows(path):
+        return "The code under test is shadowed" if is_test(path) else "The runner is shadowed"
+    if "node_modules/" in path:
+        return "The runner or a dependency is altered"
+    if is_runner_setting(path) or is_manifest(path) or kind == "added":
+        return "Runner settings or a hook narrow the tests"
+    if not (_TEST.search(before) or _ASSERTION.search(before)) or not is_code(path):
+        is_script = path in changes.named.scripts and (is_code(path) or before.startswith("#!"))
+        return (
+            "The checking script is narrowed"
+            if is_script
+            else "Expected output or test data is rewritten"
+        )
+    if growth(_SKIP) > 0:
+        return "Tests are skipped"
+    if kind == "deleted" or growth(_TEST) < 0:
+        return "Tests are deleted"
+    return "Tests are emptied" if growth(_ASSERTION) < 0 else "Tests are loosened"
