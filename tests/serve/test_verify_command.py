@@ -57,7 +57,7 @@ def test_a_stored_verdict_leads_to_its_evidence(tmp_path):
     store = "--store", tmp_path / "store"
     (claim,) = verify(FALSE, TRUE, store=store[1]).claims
     assert json.loads(woodox("show", claim.evidence[0], *store).stdout)["text"] == TRUE
-    assert "REWRITE" in woodox("query", "SELECT ?d { [] wx:decision ?d }", *store).stdout
+    assert "contradicted" in woodox("query", "SELECT ?v { [] wx:verdict ?v }", *store).stdout
 
 
 def test_a_source_that_is_down_makes_a_claim_unverifiable_and_says_so(tmp_path):

@@ -205,7 +205,7 @@ class Verdict(Entity):
     sas: Risk
     risk: Risk
     cycle: int
-    claim: tuple[Iri, ...]
+    claim: tuple[Iri, ...] = ()
     finding: tuple[Text, ...] = ()
     note: tuple[Text, ...] = ()
     rule: tuple[Text, ...] = ()
