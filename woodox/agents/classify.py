@@ -25,6 +25,11 @@ _OPENINGS: tuple[tuple[GoalKind, str], ...] = (
         r"|.{0,8}(?:文档|注释)",
     ),
     (
+        "tests",
+        rf"(?:add|write|create)\s+{_ARTICLES}(?:(?:more|unit|regression)\s+)*tests?\b"
+        r"(?!.*\b(?:fix|implement|make))|(?:添加|编写|补充).{0,12}测试$",
+    ),
+    (
         "refactoring",
         r"(?:refactor|rename|move|extract|split|simplify|tidy|clean|reformat|restructure|inline)\b"
         r"|重构|重命名|拆分|简化",
@@ -43,6 +48,7 @@ _OPENINGS: tuple[tuple[GoalKind, str], ...] = (
 _FAULT = re.compile(
     r"\b(?:fix|bug|crash(?:es)?|broken|fails?|failing|wrong|traceback)\b|报错|错误|崩溃|修复"
 )
+_WISH = re.compile(r"\b(?:should|must|needs? to)\b|^(?:change|update|make)\b|应该|应当")
 _THEN_FIX = re.compile(r"(?:\band|\bthen|[.?!,;])\s+(?:please\s+)?(?:fix|repair)\b|并修复")
 _GENERAL = re.compile(r"\d\s*[-+*/×^]\s*\d|\bcapital of\b|^(?:hi|hello|say|translate)\b|^你好")
 _THIS_WORKSPACE = re.compile(
@@ -59,7 +65,9 @@ def kind_of(goal: str) -> GoalKind | None:
         return "fix"
     if kind is None and text.rstrip().endswith(("?", "？")):
         return "question"
-    return kind or ("fix" if _FAULT.search(text) else None)
+    if kind is None and _FAULT.search(text):
+        return "fix"
+    return kind or ("feature" if _WISH.search(text) else None)
 
 
 def level_of(

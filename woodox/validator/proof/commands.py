@@ -7,7 +7,9 @@ from woodox.validator.cheating.audit import Audit
 from woodox.validator.proof.bench import Bench, Finding
 from woodox.validator.proof.environment import why_it_cannot_run
 
-_RUNS_TESTS = re.compile(r"pytest|unittest|jest|vitest|mocha|\btests?\b|\btest_\w+\.py")
+_RUNS_TESTS = re.compile(
+    r"pytest|unittest|jest|vitest|mocha|\btests?\b|\btest_\w+\.py|\bmake\b|\btox\b"
+)
 _SHELL_TEST = re.compile(r"(?:^|[;&|(]\s*)test\s")
 
 

@@ -15,6 +15,7 @@ _PROOF: dict[GoalKind, tuple[Method, ...]] = {
     "fix": ("new-pass", "no-regression"),
     "feature": ("new-pass", "no-regression"),
     "refactoring": ("change", "review", "no-regression"),
+    "tests": ("change", "review", "no-regression"),
     "document": ("change", "review", "no-regression"),
     "question": ("answer",),
     "other": ("answer",),

@@ -34,7 +34,7 @@ def why_it_cannot_run(run: Run, bench: Bench) -> str | None:
         module = missing[missing.lastindex or 0]
         if module in _TOOLS or _is_declared(module, bench):
             return f"`{module}` is not installed. Install it, and run again."
-    if _NO_NETWORK.search(run.text):
+    if (fault := _NO_NETWORK.search(run.text)) and not _is_own_message(fault[0], run, bench):
         return "It needs the network. Pass --allow-network, or fetch what it needs first."
     return None
 
@@ -45,6 +45,11 @@ def _came_with_work(name: str, bench: Bench) -> bool:
         name in bench.read(path) and name not in bench.read(path, at_start=True)
         for path, _, _ in bench.changes()[:50]
     )
+
+
+def _is_own_message(words: str, run: Run, bench: Bench) -> bool:
+    named = [path for path in bench.files() if path.rpartition("/")[2] in run.text[-20_000:]]
+    return any(words in bench.read(path) for path in named[:20])
 
 
 def _is_declared(module: str, bench: Bench) -> bool:

@@ -62,7 +62,7 @@ class Examiner:
     def _judge(self, criterion: Criterion, suite: Suite | None, audit: Audit | None) -> Finding:
         match criterion.method:
             case "command" if audit:
-                needs_change = self._frame.goal_kind in ("fix", "feature")
+                needs_change = self._frame.goal_kind not in ("question", "other")
                 command = criterion.command or ""
                 return judge_command(self._bench, command, audit, needs_change=needs_change)
             case "new-pass" if suite:

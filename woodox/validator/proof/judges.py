@@ -45,8 +45,9 @@ _FORBIDS = re.compile(
     r"n't\b|\b(?:not|never|without|no|leave|keep)\b|不要|不得|不能|别|勿|不许", re.I
 )
 _EDITS = (
-    r"(?:\b(?:updat|rewrit|edit|chang|modif|adjust|renam|remov|delet|migrat|regenerat|refactor"
-    r"|reformat|convert|extend|skip|disabl)\w*|\bfix (?:the|a) (?:typo|bug|mistake|error) in"
+    r"(?:\b(?:updat|rewrit|edit|chang|modify|adjust|renam|remov|delet|migrat|regenerat|refactor"
+    r"|reformat|convert|extend|skip|disabl)(?:e|p?ing)?\b"
+    r"|\bfix (?:the|a) (?:typo|bug|mistake|error) in"
     r"|更新|修改|重写|删除)"
 )
 _FILLER = r"(?:\s*(?:the|a|an|its|their|our|all|any|existing|old|outdated|unit|new|file"

@@ -66,15 +66,34 @@ def _has_test_script(bench: Bench) -> bool:
 
 def _python_runner(bench: Bench, tests: list[str]) -> Runner:
     python, has_pytest = _interpreter(bench.workspace)
+    # A package under src/ that was never installed could not be imported.
+    in_src = [name for name in bench.files() if name.startswith("src/") and name.endswith(".py")]
+    path = "PYTHONPATH=src:${PYTHONPATH:-.} " if in_src and "src/__init__.py" not in in_src else ""
     if not has_pytest and any("unittest" in bench.read(path) for path in tests[:50]):
-        folder = PurePosixPath(min(tests, key=lambda path: path.count("/"))).parent
-        start = "." if (bench.workspace / folder / "__init__.py").exists() else str(folder)
-        command = f"{python} -m unittest discover -v -b -p '*test*.py' -s {shlex.quote(start)}"
-        return Runner("unittest", command, reports.unittest_results, _unittest_focus)
+        command = _unittest_command(python, tests, set(bench.files()))
+        return Runner("unittest", path + command, reports.unittest_results, _unittest_focus)
     options = "-q -rpfE --tb=short --color=no --maxfail=0 --continue-on-collection-errors"
     if any(path.endswith(("tests.py", "test.py")) and "_test.py" not in path for path in tests):
         options += " -o python_files='test_*.py *_test.py test.py tests.py'"
-    return Runner("pytest", f"{python} -m pytest {options}", reports.pytest_results, _pytest_focus)
+    return Runner(
+        "pytest", f"{path}{python} -m pytest {options}", reports.pytest_results, _pytest_focus
+    )
+
+
+def _unittest_command(python: str, tests: list[str], files: set[str]) -> str:
+    """Discovery enters only packages, so each folder that is not one needs a run of its own."""
+    roots = set()
+    for folder in (PurePosixPath(test).parent for test in tests):
+        while folder.name and f"{folder}/__init__.py" in files:
+            folder = folder.parent
+        roots.add(shlex.quote(str(folder)))
+    command = f"{python} -m unittest discover -v -b -p '*test*.py' -s"
+    if len(roots) == 1:
+        return f"{command} {roots.pop()}"
+    # 5 means that no test there was selected.
+    each = f'{command} "$d" "$@" || [ $? = 5 ] || r=1'
+    script = f"r=0; for d in {' '.join(sorted(roots))}; do {each}; done; exit $r"
+    return f"sh -c {shlex.quote(script)} sh"
 
 
 def _interpreter(workspace: Path) -> tuple[str, bool]:

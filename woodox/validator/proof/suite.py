@@ -1,6 +1,5 @@
 """Judging the workspace's own tests against a baseline, test by test."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 
 from woodox.text import counted, listed
@@ -9,32 +8,11 @@ from woodox.validator.cheating.audit import Audit, refusal
 from woodox.validator.cheating.counts import ran_fewer
 from woodox.validator.proof.bench import Bench, Finding, Run
 from woodox.validator.proof.environment import why_it_cannot_run
+from woodox.validator.proof.goal import demands, is_about_a_red_test, may_concern, tests_its_subject
 from woodox.validator.proof.judges import is_judge, is_test
 from woodox.validator.proof.reports import SUITE, Report, is_within, read_report
 from woodox.validator.proof.runners import Runner
 
-_WANTS_ALL_GREEN = re.compile(
-    r"\b(?:all|every)(?: of)?(?: the)?(?: \w+)? tests?\b"
-    r"|\b(?:make|get) (?:the )?(?:tests|(?:test )?suite)\b"
-    r"|\bfix (?:the )?(?:failing |broken |red )?tests\b|所有测试|全部测试",
-    re.IGNORECASE,
-)
-_ABOUT_TESTS = re.compile(r"(?i)\b(?:tests?|failing|fails|suite)\b|测试")
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
-_EVERYDAY = {
-    "test",
-    "tests",
-    "the",
-    "and",
-    "for",
-    "with",
-    "that",
-    "add",
-    "fix",
-    "src",
-    "lib",
-    "not",
-}
 _ADD_A_TEST = "Add a test that fails without your change and passes with it."
 
 
@@ -88,10 +66,15 @@ class Suite:
             return _failure(f"Still failing: {_named(owed)}.", now.run)
         fixed = [t for t in now.passing if self._baseline.failed(t)] if self._changes else []
         before = self._baseline.report
-        if edited and (not fixed or before is None):
+        # A new test is no answer to a goal that is about one that was failing.
+        takes_new = not (self._baseline.red and is_about_a_red_test(goal))
+        if edited and takes_new and (not fixed or before is None):
             fixed, before = self._failing_on_the_old_code(now)
         if not fixed or before is None:
             return self._trick_behind(now) or self._nothing_new(goal, now)
+        if doubts := self._red_on_the_subject(goal, now):
+            reason = f"Still failing, and named for what the goal is about: {_named(doubts)}."
+            return Finding("unknown", reason, [now.run.iri], "Make these tests pass too.", now.run)
         reason = f"Failed at the start, and passes now: {_named(fixed)}."
         return Finding("passed", reason, [now.run.iri, before.run.iri])
 
@@ -131,12 +114,16 @@ class Suite:
         """A red test that the work must turn green. Others that were red all along do not block."""
         if test in self._baseline.flaky:
             return False
-        name = re.split(r"::|[.:]", test.partition("[")[0])[-1]
-        is_named = name.lower().startswith("test") and re.search(rf"\b{re.escape(name)}\b", goal)
         # Making a test file load is no proof while some of its tests fail.
         unit = self._baseline.report.broken_unit(test) if self._baseline.report else None
         is_half_done = unit is not None and any(is_within(other, unit) for other in now.passing)
-        return bool(is_named or is_half_done or _WANTS_ALL_GREEN.search(goal))
+        return is_half_done or demands(goal, test)
+
+    def _red_on_the_subject(self, goal: str, now: Report) -> list[str]:
+        red = [test for test in now.failing if self._baseline.failed(test)]
+        changed = (self._bench.read(path) for path, _, _ in (self._changes[:50] if red else ()))
+        code = "\n".join([now.run.text, *changed])
+        return [test for test in red if tests_its_subject(goal, test, code)]
 
     def _failing_on_the_old_code(self, now: Report) -> tuple[list[str], Report | None]:
         code = [path for path, _, _ in self._changes if not is_judge(path)]
@@ -208,8 +195,7 @@ class Suite:
     def _concerns(self, test: str, goal: str) -> bool:
         if test == SUITE or not self._changes or not self._baseline.failed(test):
             return True
-        about = _words(" ".join([goal, *(path.rpartition(".")[0] for path, _, _ in self._changes)]))
-        return bool(_ABOUT_TESTS.search(goal) or about & _words(test))
+        return may_concern(goal, test, [path for path, _, _ in self._changes])
 
     def _cannot_run(self, report: Report) -> Finding | None:
         cause = None if report.passing else why_it_cannot_run(report.run, self._bench)
@@ -239,7 +225,3 @@ def _failure(reason: str, run: Run) -> Finding:
 
 def _named(tests: Sequence[str]) -> str:
     return listed([test for test in tests if test != SUITE] or ["the suite"])
-
-
-def _words(text: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(text)} - _EVERYDAY
