@@ -72,7 +72,7 @@ def report(method: str, rows: Sequence[dict], scores: Sequence[float], flagged: 
 
 
 def measure(name: str, options: Namespace, entailer: Entailer) -> None:
-    rows = read_rows(options.folder, name, held_out=not options.tuning)
+    rows = read_rows(options.folder, name, held_out=True)[: options.rows]
     labels = [row["hallucinated"] for row in rows]
     print(name)
     found = [product(row, entailer) for row in rows]
@@ -122,9 +122,9 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--sets", nargs="*", default=SETS, choices=SETS)
     parser.add_argument("--model", help="an entailment model other than the default")
+    parser.add_argument("--rows", type=int, help="at most this many from each set")
     parser.add_argument("--baseline-rows", type=int, default=100)
     parser.add_argument("--timed-rows", type=int, default=40)
-    parser.add_argument("--tuning", action="store_true", help="measure the tuning half")
     options = parser.parse_args()
     entailer = open_entailer(options.model, None, lambda _: None)
     cached = Cached(options.model or "default", lambda: entailer, options.cache)

@@ -11,9 +11,9 @@ from woodox.validator.facts.records import Field, misread
 from woodox.validator.facts.urls import urls, without_urls
 
 # The model's time goes by the bytes that it reads, so an answer's claims share a budget.
-_BYTES_FOR_ANSWER = 4200
-_LEAST_FOR_CLAIM = 450
-_MOST_FOR_CLAIM = 1500
+_BYTES_FOR_ANSWER = 3000
+_LEAST_FOR_CLAIM = 300
+_MOST_FOR_CLAIM = 1100
 _STOPS = tuple('.!?。！？"”')
 
 

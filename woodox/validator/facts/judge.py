@@ -12,10 +12,9 @@ from woodox.validator.facts.features import features
 from woodox.validator.facts.risk import SURE_DOUBT, doubt, risk
 
 _QUOTE_LENGTH = 160
-_UNDECIDED = Entailment(0.5, 0.45, 0.05)
 _ENTAILED = 0.9
 _CONTRADICTED = 0.98
-_MOST_DOUBT = 0.0
+_MOST_DOUBT = -0.3
 
 
 class Facts(NamedTuple):
@@ -61,7 +60,7 @@ def _doubt(comparison: Comparison, score: Entailment | None) -> float:
         return SURE_DOUBT
     if score and score.entailed == 1 and not _gaps(comparison):
         return -SURE_DOUBT / 2
-    return doubt(features(comparison, score or _UNDECIDED))
+    return doubt(features(comparison, score))
 
 
 def _exactly(comparison: Comparison) -> _Finding | None:
@@ -98,9 +97,11 @@ def _is_refuted(comparison: Comparison, score: Entailment) -> bool:
     """A classifier also cries contradiction at a passage that is merely about something else."""
     if score.contradicted == 1:
         return True
-    terms = set(comparison.claim.terms)
-    apart = terms - comparison.closest[0].keys if comparison.closest else terms
-    return score.contradicted >= _CONTRADICTED and len(apart) <= 1 and len(apart) < len(terms)
+    terms = comparison.claim.terms
+    if score.contradicted < _CONTRADICTED or not terms or not comparison.closest:
+        return False
+    shared = comparison.closest[0].keys.intersection(terms)
+    return terms[0] not in comparison.new_terms and 2 * len(shared) >= len(set(terms))
 
 
 def _gaps(comparison: Comparison) -> list[str]:

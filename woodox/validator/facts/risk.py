@@ -7,15 +7,28 @@ numbers below, from labels on whole answers.
 import math
 from collections.abc import Mapping, Sequence
 
-HIGH_RISK = 0.5
-BIAS = -1.5
-PER_LOG_CLAIMS = -1.0
+HIGH_RISK = 0.58
+BIAS = -0.45
+PER_LOG_CLAIMS = -1.33
 WEIGHTS = {
-    "entailed": -0.3,
-    "new_terms": 0.4,
-    "missing_values": 2.0,
-    "missing_names": 2.0,
-    "misread_flags": 3.0,
+    "unread": -0.14,
+    "entailed": -0.12,
+    "surely_entailed": -0.71,
+    "entailed_by_record": 0.26,
+    "contradicted": 0.68,
+    "terms": -0.46,
+    "new_terms": 0.37,
+    "new_share": -0.83,
+    "new_share_of_short": 3.14,
+    "apart_share": 0.75,
+    "new_runs": 0.29,
+    "missing_values": 2.33,
+    "far_values": 0.98,
+    "missing_names": 1.6,
+    "misread_flags": 3.33,
+    "record": -1.36,
+    "negation": 1.05,
+    "personal": 1.36,
 }
 
 SURE_DOUBT = 8.0
