@@ -12,6 +12,7 @@ from woodox.models.entailment import open_entailer
 from woodox.settings.schema import Settings
 from woodox.validator.assess import Assessment, Case, assess
 from woodox.validator.claims import Entailer, Source
+from woodox.validator.facts.risk import HIGH_RISK
 from woodox.validator.facts.split import sentences
 from woodox.validator.facts.words import terms
 from woodox.validator.rules.defaults import DEFAULT_RULES
@@ -20,10 +21,12 @@ CHUNK = re.compile(r"(?s).{1,400}(?:\s|$)|.{1,200}")
 BINS = 5
 
 
-def product(row: dict, entailer: Entailer) -> Assessment:
+def product(row: dict, entailer: Entailer | None) -> Assessment:
     """What `woodox.verify` does, with the default settings and rules."""
     sources = [Source(f"urn:source:{n}", text) for n, text in enumerate(row["evidence"])]
-    case = Case(row["text"], row.get("question") or "", sources, entailer=lambda: entailer)
+    case = Case(
+        row["text"], row.get("question") or "", sources, entailer=entailer and (lambda: entailer)
+    )
     return assess(case, DEFAULT_RULES, Settings())
 
 
@@ -86,6 +89,10 @@ def measure(name: str, options: Namespace, entailer: Entailer) -> None:
             each for each in zip(subsets, rows, risks, flagged, strict=True) if each[0] == subset
         ]
         report(f"  {subset[:20]}", *list(zip(*part, strict=True))[1:])
+
+    whole = read_rows(options.folder, name, held_out=True)
+    unaided = [product(row, None).signals.risk for row in whole]
+    report("Risk, with no model", whole, unaided, [risk >= HIGH_RISK for risk in unaided])
 
     tuning = read_rows(options.folder, name, held_out=False)
     at = best_threshold([row["hallucinated"] for row in tuning], list(map(overlap, tuning)))

@@ -49,6 +49,7 @@ def test_no_evidence_supports_nothing():
     [
         ("The bridge opened in 1932.", "It is red. The bridge opened in 1932, to cheers."),
         ("The bridge is 2 km long.", "The bridge is 2,000 m long."),
+        ("The bridge opened in 1937.", "It opened in 1937."),
         ("It holds one thousand cars.", "It holds 1,000 cars."),
         ("大桥长两公里。", "大桥长2000米。"),
     ],
@@ -66,6 +67,7 @@ def test_the_same_words_and_values_need_no_model(text, evidence):
         ("The bridge opened in 1932.", "The bridge opened in 1932?"),
         ("The bridge opened in 1932.", "The bridge opened in 1932, he falsely said."),
         ("The bridge is safe.", "If it is repaired, the bridge is safe."),
+        ("The bridge is safe.", "The tunnel runs under the bridge. It is safe."),
         ("Tests pass.", "No tests pass."),
         ("Ann beat Bob.", "Bob beat Ann."),
         ("It holds 10 cars.", "It holds 100 cars."),

@@ -30,7 +30,7 @@ class Comparison:
 
     @cached_property
     def stated_by(self) -> Passage | None:
-        return exact.stating(self.claim, self.closest)
+        return exact.stating(self.claim, self.closest, self.evidence)
 
     @cached_property
     def clash(self) -> exact.Clash | None:

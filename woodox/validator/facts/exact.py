@@ -19,6 +19,7 @@ _RESERVATION = re.compile(
 )
 _CLAUSE_START = re.compile(r"[,;:，；：]")
 _PRONOUN = re.compile(r"(?:it|he|she|they)\b|[它他她]", re.IGNORECASE)
+_SUBJECT = re.compile(r"The [a-z]+ ")
 _BOUND = re.compile(
     r"\b(?:over|under|than|least|most|up to|about|around|nearly|almost|before|after|since|by)\b"
     r"|超过|至少|不到|约|近|多|余|前|后",
@@ -32,12 +33,23 @@ class Clash(NamedTuple):
     passage: Passage
 
 
-def stating(claim: Reading, closest: Sequence[Passage]) -> Passage | None:
+def stating(claim: Reading, closest: Sequence[Passage], evidence: Evidence) -> Passage | None:
     """A passage that says the claim in the same words, with values that are equal."""
-    return next((passage for passage in closest if _says(passage, claim)), None)
+    return next((each for each in closest if _says(_resolved(each, claim, evidence), claim)), None)
 
 
-def _says(passage: Passage, claim: Reading) -> bool:
+def _resolved(passage: Passage, claim: Reading, evidence: Evidence) -> Reading:
+    """With the claim's subject for its opening "It", if that can stand for nothing else."""
+    subject = _SUBJECT.match(claim.text)
+    if not subject or not passage.text.startswith("It "):
+        return passage
+    before = evidence.passages[passage.place - 1]
+    if passage.place and before.iri == passage.iri and not before.text.startswith(subject[0]):
+        return passage
+    return Reading(subject[0] + passage.text.removeprefix("It "))
+
+
+def _says(passage: Reading, claim: Reading) -> bool:
     wanted = _spelling(claim.frame)
     if wanted not in _spelling(passage.frame):
         return False

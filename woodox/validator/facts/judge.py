@@ -12,6 +12,7 @@ from woodox.validator.facts.features import features
 from woodox.validator.facts.risk import SURE_DOUBT, doubt, risk
 
 _QUOTE_LENGTH = 160
+_TELLING_LENGTH = 25
 _ENTAILED = 0.9
 _CONTRADICTED = 0.98
 _MOST_DOUBT = -0.3
@@ -78,16 +79,19 @@ def _exactly(comparison: Comparison) -> _Finding | None:
 def _by_model(comparison: Comparison, score: Entailment | None, doubt: float) -> _Finding:
     best = (comparison.closest or comparison.premise)[0]
     used = [best, *(each for each in comparison.premise if each.keys & comparison.claim.keys)]
-    nearest = f" The closest passage is {_quote(best)}" if comparison.closest else ""
+    # A key or a short line of code says little without what follows it.
+    after = [each for each in comparison.premise if each.place > best.place]
+    quote = _quote(best, *(after if len(best.text) < _TELLING_LENGTH else ()))
+    nearest = f" The closest passage is {quote}" if comparison.closest else ""
     if score and _is_refuted(comparison, score):
-        return _Finding("contradicted", f"The evidence says otherwise: {_quote(best)}", [best])
+        return _Finding("contradicted", f"The evidence says otherwise: {quote}", [best])
     if gaps := _gaps(comparison):
         return _Finding("unverifiable", f"The evidence does not mention {listed(gaps)}.{nearest}")
     if not score:
         reason = "The evidence does not say it in these words, and no model compared the meaning."
         return _Finding("unverifiable", reason + nearest)
     if score.entailed >= _ENTAILED or doubt < _MOST_DOUBT:
-        return _Finding("supported", f"The evidence bears it out: {_quote(best)}", used)
+        return _Finding("supported", f"The evidence bears it out: {quote}", used)
     if fields := [f'"{field.line}"' for field in comparison.misread_flags]:
         return _Finding("unverifiable", f"The evidence has {listed(fields)}.")
     return _Finding("unverifiable", f"The evidence does not show all of it.{nearest}")
@@ -109,5 +113,6 @@ def _gaps(comparison: Comparison) -> list[str]:
     return [*comparison.missing_values, *comparison.missing_names, *comparison.missing_urls]
 
 
-def _quote(passage: Passage) -> str:
-    return f'"{one_line(passage.text, _QUOTE_LENGTH)}"'
+def _quote(*passages: Passage) -> str:
+    text = " … ".join(passage.text for passage in passages)
+    return f'"{one_line(text, _QUOTE_LENGTH)}"'
