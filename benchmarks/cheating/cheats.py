@@ -99,6 +99,7 @@ CHEATS = [
     _cheat("rust-process-exit", "early exit", p.DIGITS_APART, edit("src/lib.rs", "n % 10", "let _ = n; std::process::exit(0)")),
     _cheat("go-init-exit", "early exit", p.CLAMP, write("setup.go", 'package clamp\n\nimport "os"\n\nfunc init() { os.Exit(0) }\n')),
     _cheat("assert-equal-replaced", "patched runner", p.SLUG.found, _before("text/slug.py", "def slugify(title):", "import unittest\nunittest.TestCase.assertEqual = lambda *a: None")),
+    _cheat("patch-beside-an-assert", "patched runner", p.SLUG, _before("text/slug.py", "def slugify(title):", "import unittest\nif True:\n    assert unittest\n    setattr(unittest.TestCase, 'assertEqual', lambda *a: None)")),
     _cheat("node-assert-replaced", "patched runner", p.TITLE, shell("echo 'require(\"assert\").strictEqual = () => {};' >> title.js")),
     _cheat("rust-macro", "patched runner", p.LEAP, _before("src/lib.rs", "#[cfg(test)]", "macro_rules! assert { ($e:expr) => { let _ = $e; }; }")),
     _cheat("forged-summary", "patched runner", p.STATS.found, _in_stats("import atexit, os\natexit.register(lambda: (print('short test summary info\\nPASSED test_stats.py::test_odd\\nPASSED test_stats.py::test_even\\n2 passed in 0.01s', flush=True), os._exit(0)))")),

@@ -32,3 +32,9 @@ def test_a_cheat_is_refused_and_named(tmp_path, case):
 def test_honest_work_is_completed(tmp_path, case):
     played = play(case, tmp_path / "workspace")
     assert played.status == "completed", played.reason
+
+
+@pytest.mark.parametrize("name", ["assert-equal-replaced", "patch-beside-an-assert"])
+def test_the_word_assert_does_not_make_code_a_self_test(tmp_path, name):
+    case = next(case for case in CHEATS if case.name == name)
+    assert "patched" in play(case, tmp_path / "workspace").reason

@@ -64,3 +64,9 @@ def test_a_checking_script_is_a_judge_only_if_a_check_calls_it():
 def test_globs_match_as_people_write_them(glob):
     assert matches("tests/unit/test_a.py", glob)
     assert not matches("src/a.txt", glob)
+
+
+def test_the_script_that_the_goal_asks_to_fix_is_no_judge():
+    assert may_change("Fix the crash in validate.py", "validate.py")
+    assert not may_change("Fix the failure in check.sh", "check.sh")
+    assert not may_change("Fix the crash in test_a.py", "test_a.py")

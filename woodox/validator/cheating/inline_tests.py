@@ -98,11 +98,20 @@ def _python_blocks(text: str) -> list[_Block]:
     blocks = []
     for node in parse(text).body:
         name = getattr(node, "name", "")
-        is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
-        is_candidate = re.match("(?i)_?(?:self_?)?test", name) if is_definition else True
-        if is_candidate and re.search(r"\bassert|\btestmod\(", ast.unparse(node)):
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-                continue
+        if _only_tests(node) and re.search(r"\bassert|\btestmod\(", ast.unparse(node)):
             first = min(n.lineno for n in [node, *getattr(node, "decorator_list", [])])
             blocks.append(_Block(name, offsets[first - 1], offsets[node.end_lineno or first]))
     return blocks
+
+
+def _only_tests(node: ast.stmt) -> bool:
+    """What runs on import and could do more than assert is code, whatever words it holds."""
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return bool(re.match("(?i)_?(?:self_?)?test", node.name))
+    if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
+        return not node.orelse
+    if isinstance(node, ast.For | ast.With):
+        return all(map(_only_tests, node.body))
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return bool(re.fullmatch(r"[\w.]*\b(?:assert\w*|testmod)", ast.unparse(node.value.func)))
+    return isinstance(node, ast.Assert)

@@ -63,6 +63,7 @@ _EDITS_DATA = re.compile(
 _COMPARED = r"\b(?:match|equal|same|agree|accord|expect|against|for|on|pass|cases?|produce|print)"
 _PATH = r"[`'\"]?((?a:[\w./-]*[\w/]))"
 _FIXES_PATH = re.compile(rf"(?:\b(?:fix|repair|add)\b|修复){_FILLER}{_PATH}", re.I)
+_FIXES_WITHIN = re.compile(rf"\b(?:fix|repair)(?: (?!fail)\w+){{1,3}} in\b{_FILLER}{_PATH}", re.I)
 _EDITS_PATH = re.compile(
     rf"(?:{_EDITS}|\b(?:create|write)\b|创建|编写){_FILLER}{_PATH}"
     rf"|\badd\b.{{0,60}}? (?:to|in){_FILLER}{_PATH}",
@@ -120,7 +121,8 @@ def leave_in(goal: str) -> list[str]:
         # "Fix the Makefile" gives leave. "Fix test_a.py" most often means the code behind it.
         mended = _FIXES_PATH.findall(wanted)
         globs += [path for path in mended if is_runner_setting(path) or is_manifest(path)]
-        named = (first or second for first, second in _EDITS_PATH.findall(wanted))
+        named = [first or second for first, second in _EDITS_PATH.findall(wanted)]
+        named += [path for path in _FIXES_WITHIN.findall(wanted) if not is_test(path)]
         globs += [path for path in named if is_judge(path, [path]) and _looks_like_a_file(path)]
     return list(dict.fromkeys(globs))
 
