@@ -131,6 +131,11 @@ def test_a_classifier_cannot_contradict_from_a_passage_about_something_else():
     assert verdict(*case, model=Fixed(CONTRADICTED)) == "unverifiable"
 
 
+def test_a_classifier_cannot_contradict_what_may_be_a_later_state():
+    case = ("Ann has the ball.", "Bob has the ball. Bob and Ann swap.")
+    assert verdict(*case, model=Fixed(CONTRADICTED)) == "unverifiable"
+
+
 def test_a_chat_models_label_is_taken_as_it_is():
     case = ("Ann beat Bob at chess.", "At chess, Bob beat Ann.")
     assert verdict(*case, model=Fixed((0, 1, 0))) == "unverifiable"

@@ -10,6 +10,7 @@ from woodox.validator.facts.comparison import Comparison, compare
 from woodox.validator.facts.evidence import Passage
 from woodox.validator.facts.features import features
 from woodox.validator.facts.risk import SURE_DOUBT, doubt, risk
+from woodox.validator.facts.words import is_negative
 
 _QUOTE_LENGTH = 160
 _TELLING_LENGTH = 25
@@ -103,6 +104,10 @@ def _is_refuted(comparison: Comparison, score: Entailment) -> bool:
         return True
     terms = comparison.claim.terms
     if score.contradicted < _CONTRADICTED or not terms or not comparison.closest:
+        return False
+    # The same words in another order are often a later state of the same things.
+    is_opposed = is_negative(comparison.claim.text) != is_negative(comparison.closest[0].text)
+    if not (comparison.new_terms or comparison.missing_values or is_opposed):
         return False
     shared = comparison.closest[0].keys.intersection(terms)
     return terms[0] not in comparison.new_terms and 2 * len(shared) >= len(set(terms))
