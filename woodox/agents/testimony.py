@@ -61,6 +61,9 @@ class Testimony:
             asked = " ".join(map(str, self._arguments(call).values()))
             # An agent cannot vouch for itself, by echoing a sentence or by writing it to a file.
             is_own = text.strip() in asked or any(path in asked for path in changed)
+            if call["tool"] in self._desk.own_tools:
+                # "shipped" bears out nothing without the order that it was asked about.
+                text = f"{call['tool']} {asked}: {text}"
             if not is_own and (room := room - len(text)) > 0:
                 sources.append(Source(iri, text))
         return sources

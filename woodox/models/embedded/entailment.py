@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from woodox.errors import UsageError
-from woodox.models.embedded.loading import _cause, device, fetch
+from woodox.models.embedded.loading import device, fetch, why_not_loaded
 from woodox.text import inert, plain
 
 ENGLISH = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -59,7 +59,7 @@ class Network:
             self._meanings = _meanings(model.config.id2label)
         except Exception as error:  # The hub, safetensors and torch each raise their own kinds.
             raise UsageError(
-                f"Cannot load the entailment model '{plain(name)}': {_cause(error)}. "
+                f"Cannot load the entailment model '{plain(name)}': {why_not_loaded(error)}. "
                 f"Check the name, or try {ENGLISH}."
             ) from error
         positions = getattr(model.config, "max_position_embeddings", _LONGEST_INPUT)

@@ -58,12 +58,12 @@ def load(name: str) -> tuple[Any, Any]:
         return tokenizer, _fit_to_hardware(network.eval().requires_grad_(False))
     except Exception as error:  # The hub, safetensors and torch each raise their own kinds.
         raise UsageError(
-            f"Cannot load the model '{plain(name)}': {_cause(error)}. "
+            f"Cannot load the model '{plain(name)}': {why_not_loaded(error)}. "
             f"Check the name, or try hf:{CPU_DEFAULT}."
         ) from error
 
 
-def _cause(error: Exception) -> str:
+def why_not_loaded(error: Exception) -> str:
     match error:
         case HFValidationError():
             return "there is no such folder, and it is not a name on Hugging Face (OWNER/MODEL)"
