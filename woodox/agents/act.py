@@ -2,12 +2,12 @@
 
 import contextlib
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from woodox.agents.answer_check import misstates_the_run
 from woodox.agents.desk import Desk
 from woodox.agents.prompts import opening
-from woodox.agents.runner import Runner, result_limit
+from woodox.agents.runner import CLOSED_SCHEMA, Runner, result_limit
 from woodox.errors import ModelError, Stopped
 from woodox.memory.projection import project
 from woodox.ontology.nodes import Status, now
@@ -23,7 +23,7 @@ _OPENINGS = {
 
 
 class Summary(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+    model_config = CLOSED_SCHEMA
 
     summary: str
 

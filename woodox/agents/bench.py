@@ -32,6 +32,7 @@ class SandboxBench:
         self._seconds = seconds
         self._longest = 0.0
         self._unlisted: dict[str, Unlisted] = {}
+        self._listed: tuple[str, list[str]] | None = None
         self._texts: dict[tuple[str, str], str] = {}
 
     @property
@@ -39,7 +40,10 @@ class SandboxBench:
         return self._versions.latest.iri
 
     def files(self) -> list[str]:
-        return self._versions.snapshots.files()
+        tree = self._tree(False)
+        if self._listed is None or self._listed[0] != tree:
+            self._listed = tree, self._versions.snapshots.files()
+        return list(self._listed[1])
 
     def changes(self) -> list[FileChange]:
         return self._versions.changes()

@@ -2,19 +2,18 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, WithJsonSchema, create_model
+from pydantic import BaseModel, WithJsonSchema, create_model
 
 from woodox.agents.desk import Desk
 from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening
-from woodox.agents.runner import Runner
+from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.memory.projection import project
 from woodox.ontology.nodes import Plan, Step
 from woodox.text import one_line
 
 _MOST_STEPS = 8
 _MOST_STEPS_WHEN_LED = 2
-_STRICT = ConfigDict(json_schema_extra={"additionalProperties": False})
 
 
 def make_plan(desk: Desk) -> None:
@@ -63,8 +62,8 @@ def _plan_shape(names: list[str], most: int) -> type[BaseModel]:
     named = {"type": "array", "items": {"type": "string", "enum": names}}
     bounded = WithJsonSchema({**named, "minItems": 1, "maxItems": len(names)})
     step = create_model(
-        "Step", __config__=_STRICT, goal=str, criteria=Annotated[list[str], bounded]
+        "Step", __config__=CLOSED_SCHEMA, goal=str, criteria=Annotated[list[str], bounded]
     )
     steps = {"type": "array", "items": step.model_json_schema(), "minItems": 1, "maxItems": most}
     listed = Annotated[list[step], WithJsonSchema(steps)]  # type: ignore[valid-type]
-    return create_model("Plan", __config__=_STRICT, steps=listed)
+    return create_model("Plan", __config__=CLOSED_SCHEMA, steps=listed)

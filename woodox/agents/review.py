@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from woodox.agents.desk import Desk
 from woodox.agents.prompts import opening
-from woodox.agents.runner import Runner
+from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.errors import BudgetSpent
 from woodox.memory.projection import project
 from woodox.text import BYTES_PER_TOKEN, one_line
@@ -14,7 +14,7 @@ from woodox.validator.proof.bench import Finding
 
 
 class Review(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+    model_config = CLOSED_SCHEMA
 
     reason: str
     does_what_was_asked: Literal["yes", "no"]

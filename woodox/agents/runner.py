@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from woodox.agents.desk import Desk
 from woodox.memory.digest import Digest, Message, size
@@ -16,6 +16,8 @@ from woodox.text import BYTES_PER_TOKEN, clip, estimate_tokens, inert, one_line
 from woodox.tools.gate import Outcome
 
 Shape = TypeVar("Shape", bound=BaseModel)
+CLOSED_SCHEMA = ConfigDict(json_schema_extra={"additionalProperties": False})
+"""For a structured reply: its schema allows no other key, though one that comes is ignored."""
 
 _COMMAND_OUTPUT = 8_000
 _FILE_TEXT = 24_000

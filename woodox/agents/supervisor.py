@@ -3,13 +3,13 @@
 from datetime import timedelta
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from woodox.agents.classify import kind_of, level_of
 from woodox.agents.desk import Desk
 from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening
-from woodox.agents.runner import Runner
+from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.encoding import read_input
 from woodox.ontology.nodes import Frame, GoalKind, Level
 from woodox.settings.sources import nearest
@@ -20,7 +20,7 @@ from woodox.validator.proof.runners import discover
 
 
 class Classification(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+    model_config = CLOSED_SCHEMA
 
     kind: GoalKind
     level: Level

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from pydantic import ConfigDict, create_model
+from pydantic import create_model
 
 from woodox.agents.check import Check
 from woodox.agents.desk import Desk
@@ -12,7 +12,7 @@ from woodox.agents.do import Do
 from woodox.agents.lead.relevance import LANGUAGES, file_to_create, part_of, ranked, tests_in
 from woodox.agents.lead.splice import code_in, fit_python
 from woodox.agents.prompts import opening
-from woodox.agents.runner import Runner
+from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.memory.digest import Digest, Message
 from woodox.memory.projection import project
 from woodox.ontology.terms import Document
@@ -99,7 +99,7 @@ class Leader:
         one_of_them: Any = Literal[tuple(close)]
         shape = create_model(
             "Choice",
-            __config__=ConfigDict(json_schema_extra={"additionalProperties": False}),
+            __config__=CLOSED_SCHEMA,
             path=one_of_them,
         )
         messages = opening("lead_choose", task=task, failure=failure, paths=close)

@@ -2,7 +2,8 @@
 
 import ast
 import textwrap
-import warnings
+
+from woodox.validator.cheating.syntax import parse
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -26,10 +27,9 @@ def fit_python(old: str, new: str) -> str | None:
     """`old` with the definitions and imports of `new`. None if `new` is not valid Python."""
     indent = old[: len(old) - len(old.lstrip(" "))]
     old, new = textwrap.dedent(old) if indent else old, textwrap.dedent(new)
-    if (new_tree := _parse(new)) is None or not new_tree.body:
+    if not (new_tree := parse(new)).body:
         return None
-    old_tree = _parse(old)
-    old_body = old_tree.body if old_tree else []
+    old_body = parse(old).body
     defines = any(isinstance(node, _DEFINITIONS) for node in new_tree.body)
     # A script that comes back as a script is the model's to rewrite whole.
     if old_body and defines and not (_is_script(old_body) and _is_script(new_tree.body)):
@@ -77,14 +77,6 @@ def _free_names(definition: ast.stmt) -> set[str]:
     bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
     bound |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
     return {name.id for name in names} - bound
-
-
-def _parse(text: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
 
 
 def _name(node: ast.stmt) -> str | None:
