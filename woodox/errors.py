@@ -13,6 +13,10 @@ class ModelError(WoodoxError):
     """The model could not be reached, or gave nothing usable after retries."""
 
 
+class ContextTooLong(ModelError):
+    """The model refused a prompt for its size. A smaller one may do."""
+
+
 class ToolError(WoodoxError):
     """A tool could not do what was asked. The agent is told, and goes on."""
 
@@ -35,3 +39,15 @@ class BudgetSpent(Stopped):
 
 class Cancelled(Stopped):
     """A person stopped the task."""
+
+
+class GaveUp(Stopped):
+    """The agent says that the task cannot be done."""
+
+
+class Paused(Stopped):
+    """The task waits for a person, and goes on when it is resumed."""
+
+
+class DiskFull(Paused):
+    """A write found no room. Nothing of it was kept, and nothing older was harmed."""

@@ -115,7 +115,7 @@ def make_gate(root, tool_log, files, secrets, make_shell):
         graph = TaskGraph(tool_log, Task(goal="Try the tools", workspace=str(root), level=level))
         shell = make_shell(sandboxed=False, approve=lambda command: True)
         built_in = [files.read_file, files.write_file, files.edit_file, files.search, shell.run]
-        built_in += [Recall(tool_log, page_size).recall, give_up]
+        built_in += [Recall(Store(root / ".woodox"), graph, page_size, None).recall, give_up]
         return SystemCallGate(graph, secrets, map(Tool, [*built_in, *functions]))
 
     return make

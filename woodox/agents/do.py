@@ -3,8 +3,8 @@
 from woodox.agents.desk import Desk
 from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening, render
-from woodox.agents.runner import Runner, said
-from woodox.memory.digest import Digest, size
+from woodox.agents.runner import Runner
+from woodox.memory.digest import Digest, Turn, size
 from woodox.memory.projection import project
 from woodox.text import clip
 
@@ -27,9 +27,9 @@ class Do:
         )
         self._digest.pin(pinned, overhead=size(tools))
         if self._answer is not None:
-            feedback = {"role": "user", "content": render("feedback", task=task) or "Go on."}
-            summary = f"Check sent the work back: {self._desk.graph.task.judged_by}"
-            self._digest.add([said(clip(self._answer, 2000) or "Done."), feedback], summary)
+            verdict = self._desk.graph.task.judged_by or ""
+            self._digest.add(Turn(clip(self._answer, 2000) or "Done.", verdict))
+            self._digest.tell(render("feedback", task=task) or "Go on.", verdict, "Sent back")
         self._answer = self._runner.work(self._digest, tools, must_call=bool(first_call_among))
         return self._answer
 

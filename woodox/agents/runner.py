@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from woodox.agents.desk import Desk
-from woodox.memory.digest import Digest, Message, size
-from woodox.models.protocol import Call, Reply, Request, Schema
+from woodox.memory.digest import Action, Digest, Message, Turn, size
+from woodox.models.protocol import Reply, Request, Schema
 from woodox.models.repair import json_objects
 from woodox.ontology.nodes import ModelCall, Role, now
-from woodox.text import BYTES_PER_TOKEN, clip, estimate_tokens, inert, one_line
+from woodox.text import BYTES_PER_TOKEN, clip, estimate_tokens, inert
 from woodox.tools.gate import Outcome
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -73,7 +73,8 @@ class Runner:
                     first = error.errors()[0]
                     problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
             again = f"That reply cannot be used. {problem} Send only the JSON object."
-            digest.add([said(clip(reply.text, 1000)), {"role": "user", "content": again}], problem)
+            digest.add(Turn(clip(reply.text, 1000), self.last_call or ""))
+            digest.tell(again, self.last_call or "")
         return None
 
     def ask(self, messages: Sequence[Message], **options: Any) -> Reply:
@@ -109,47 +110,30 @@ class Runner:
 
     def use(self, name: str, arguments: Mapping[str, Any] | str) -> Outcome:
         self._desk.monitor.poll()
+        given = {} if isinstance(arguments, str) else arguments
+        self._desk.versions.before(name, given)
         outcome = self._desk.gate.call(self.role, name, arguments, self.last_call)
-        if not isinstance(arguments, str) and (name == "run" or outcome.exit_code == 0):
-            self._desk.versions.credit(name, arguments, outcome.call)
+        self._desk.versions.after(name, given, outcome.call)
         return outcome
 
     def _carry_out(self, reply: Reply, digest: Digest) -> None:
         calls = [replace(call, id=self._fresh_id(call.id)) for call in reply.calls]
-        messages, summaries = [{**said(reply.text), "tool_calls": [*map(_sent, calls)]}], []
+        actions = []
         for call in calls:
             outcome = self.use(call.name, call.arguments)
             text = outcome.for_prompt(result_limit(self.context_tokens, call.name))
             if call.name == "run" and not outcome.refused:
                 text = f"{text.rstrip()}\n[exit {outcome.exit_code}]".lstrip()
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": text or "[empty]"})
-            summaries.append(f"{_in_brief(call)}: exit {outcome.exit_code}, {outcome.result}")
-        digest.add(messages, "\n".join(summaries))
+            arguments = {} if isinstance(call.arguments, str) else call.arguments
+            shown = text or "[empty]", outcome.exit_code, outcome.result
+            actions.append(Action(call.name, arguments, *shown, call.id, call.extras))
+        digest.add(Turn(reply.text, self.last_call or "", actions))
 
     def _fresh_id(self, given: str) -> str:
         # Nine letters and digits, which is the strictest form that a provider asks for.
         fresh = given if given and given not in self._call_ids else f"c{len(self._call_ids):08}"
         self._call_ids.add(fresh)
         return fresh
-
-
-def said(text: str) -> Message:
-    return {"role": "assistant", "content": text}
-
-
-def _sent(call: Call) -> Message:
-    """A call as it goes back in the history. Servers refuse arguments that are not JSON."""
-    arguments = {} if isinstance(call.arguments, str) else call.arguments
-    function = {
-        "name": inert(call.name),
-        "arguments": inert(json.dumps(arguments, ensure_ascii=False)),
-    }
-    return {"id": call.id, "type": "function", "function": function, **call.extras}
-
-
-def _in_brief(call: Call) -> str:
-    first = "" if isinstance(call.arguments, str) else next(iter(call.arguments.values()), "")
-    return inert(one_line(f"{call.name} {first}", 80))
 
 
 def _size_of(reply: Reply) -> int:

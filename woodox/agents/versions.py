@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from woodox.memory.snapshots import FileChange, Snapshots
+from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import FileVersion, Snapshot
 from woodox.tools.gate import READ_ONLY
@@ -14,8 +15,10 @@ _MOST_FILE_VERSIONS = 2000
 
 
 class Versions:
-    def __init__(self, graph: TaskGraph, snapshots: Snapshots, start_hash: str) -> None:
-        self.snapshots = snapshots
+    def __init__(self, graph: TaskGraph, store: Store, scratch: Path) -> None:
+        """Takes the starting snapshot, or picks up where the task's graph left off."""
+        self.snapshots = Snapshots(store, Path(graph.task.workspace), scratch)
+        start_hash = self.snapshots.take()
         self._graph = graph
         self._writers: dict[str, str] = {}
         self._last_command: str | None = None
@@ -26,10 +29,13 @@ class Versions:
             self.start = self.latest = graph.add(Snapshot(workspace_hash=start_hash))
             graph.amend_task(start_snapshot=self.start.iri, snapshot=self.start.iri)
 
-    def credit(self, tool: str, arguments: Mapping[str, Any], call: str) -> None:
+    def before(self, tool: str, arguments: Mapping[str, Any]) -> None:
+        """A call of Do's is about to run, so what has changed until now is not its doing."""
+
+    def after(self, tool: str, arguments: Mapping[str, Any], call: str) -> None:
         """Remember a call as the likely author of what the next snapshot finds."""
         self.actions += tool not in READ_ONLY
-        if tool in ("write_file", "edit_file"):
+        if tool in ("write_file", "edit_file") and isinstance(arguments.get("path"), str):
             root = self._graph.task.workspace
             self._writers[os.path.relpath(Path(root, arguments["path"]).resolve(), root)] = call
         elif tool == "run":

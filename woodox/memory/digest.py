@@ -3,8 +3,8 @@
 import json
 import re
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from woodox.errors import Stopped
@@ -19,6 +19,31 @@ _POINTER = re.compile(r"recall urn:woodox:\w+:\w+")
 
 def size(messages: Sequence[object]) -> int:
     return sum(estimate_tokens(json.dumps(message, ensure_ascii=False)) for message in messages)
+
+
+@dataclass(frozen=True)
+class Action:
+    """One tool call, with its result as a prompt shows it."""
+
+    tool: str
+    arguments: Mapping[str, Any]
+    result: str
+    exit_code: int | None
+    """None if the outcome is unknown."""
+    iri: str
+    """Of the result."""
+    call_id: str
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """Fields that the endpoint wants back with the call."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One reply of the model, with what came of its calls."""
+
+    text: str
+    iri: str
+    actions: Sequence[Action] = ()
 
 
 @dataclass(frozen=True)
@@ -48,8 +73,39 @@ class Digest:
         self._pinned = messages
         self._pinned_tokens = size(messages) + overhead
 
-    def add(self, messages: Sequence[Message], summary: str) -> None:
-        """Add one turn. A tool call and its result share a turn, so they are never parted."""
+    @property
+    def least(self) -> int:
+        """The smallest budget that holds the pinned parts and leaves room to work."""
+        return self._pinned_tokens + 300
+
+    def add(self, turn: Turn) -> None:
+        """A tool call and its result share a turn, so they are never parted."""
+        calls = [
+            {
+                "id": a.call_id,
+                "type": "function",
+                "function": {
+                    "name": a.tool,
+                    "arguments": json.dumps(a.arguments, ensure_ascii=False),
+                },
+                **a.extras,
+            }
+            for a in turn.actions
+        ]
+        said = {"role": "assistant", "content": turn.text} | (
+            {"tool_calls": calls} if calls else {}
+        )
+        results = [
+            {"role": "tool", "tool_call_id": a.call_id, "content": a.result} for a in turn.actions
+        ]
+        summary = "\n".join(f"{a.tool}: exit {a.exit_code}, {a.iri}" for a in turn.actions)
+        self._add([said, *results], summary or turn.iri)
+
+    def tell(self, text: str, iri: str, failure: str | None = None) -> None:
+        """Words from the runtime. `failure` is why Check sent the work back, in one line."""
+        self._add([{"role": "user", "content": text}], f"{failure or 'A note'}: {iri}")
+
+    def _add(self, messages: Sequence[Message], summary: str) -> None:
         self._turns.append(turn := _Turn(messages, summary, size(messages)))
         self._turn_tokens += turn.tokens
         self._begun = True
@@ -101,7 +157,7 @@ class Digest:
             if size(shrunk) <= tokens:
                 self._turns.clear()
                 self._turn_tokens = 0
-                self.add(shrunk, turn.summary)
+                self._add(shrunk, turn.summary)
                 return
             limit //= 2
         self._fold_oldest()

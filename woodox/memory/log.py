@@ -19,6 +19,7 @@ from woodox.ontology.terms import WX, Document
 
 FORMAT_VERSION = 1
 BLOB = f"{WX}blob:"
+_END = 2**63 - 1
 _REMEDY = "Restore it from a backup, or give another --store."
 
 _SCHEMA = f"""
@@ -110,12 +111,34 @@ class Log:
                 )
 
     def records(self, after: int, limit: int) -> list[Record]:
-        rows = self._select(
-            "SELECT position, task, body, hash FROM records WHERE position > ? "
-            "ORDER BY position LIMIT ?",
-            after,
-            limit,
+        return self._records("position > ? ORDER BY position LIMIT ?", after, limit)
+
+    def history(self, task: str, after: int = 0, until: int = _END) -> Iterator[Record]:
+        """A task's records in order, a page at a time, so that a long task costs no memory."""
+        page = "task = ? AND position > ? AND position <= ? ORDER BY position LIMIT 200"
+        while records := self._records(page, task, after, until):
+            yield from records
+            after = records[-1].position
+
+    def latest(self, task: str, name: str | None = None) -> Record | None:
+        """A task's last record, or the last that begins a node of the type `name`."""
+        last = "task = ?1 AND (?2 IS NULL OR type = ?2) ORDER BY position DESC LIMIT 1"
+        return next(iter(self._records(last, task, name)), None)
+
+    def end_of_step(self, task: str, step: int) -> int:
+        """The position of the last record before the model call that follows the first `step`."""
+        calls = self._select(
+            "SELECT position FROM records WHERE task = ? AND type = 'wx:ModelCall' "
+            "ORDER BY position",
+            task,
         )
+        if not 0 <= step <= len(calls):
+            raise UsageError(f"There is no step {step}. Give one from 0 to {len(calls)}.")
+        return int(calls[step][0]) - 1 if step < len(calls) else _END
+
+    def _records(self, condition: str, *values: object) -> list[Record]:
+        query = f"SELECT position, task, body, hash FROM records WHERE {condition}"
+        rows = self._select(query, *values)
         with self._decoding():
             return [Record(place, task, json.loads(body), link) for place, task, body, link in rows]
 

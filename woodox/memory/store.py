@@ -15,7 +15,7 @@ STORE_NAME = ".woodox"
 # Named one by one, because `--store` may be a folder that holds the user's files too.
 _OURS = (
     *("log.sqlite", "log.sqlite-wal", "log.sqlite-shm", "log.sqlite-journal", "log.lock"),
-    *("index.oxigraph", "index.readers", "index.lock", "snapshots.git"),
+    *("index.oxigraph", "index.readers", "index.lock", "snapshots.git", "tasks.live"),
 )
 
 
@@ -34,6 +34,10 @@ class Store:
         self.index = folder / "index.oxigraph"
         self.readers = folder / "index.readers"
         self.snapshots = folder / "snapshots.git"
+
+    def live_folder(self, task: str) -> Path:
+        """What an unfinished task keeps beside the log: its owner's lock, and caches."""
+        return self.folder / "tasks.live" / task.rpartition(":")[2]
 
     @classmethod
     def locate(cls, given: str | os.PathLike[str] | None, workspace: Path) -> "Store":

@@ -24,6 +24,9 @@ ClaimVerdict = Literal["supported", "contradicted", "unverifiable"]
 Decision = Literal["PASS", "REWRITE", "BLOCK"]
 GateName = Literal["do", "act", "completed"]
 Change = Literal["added", "modified", "deleted"]
+Phase = Literal["plan", "admit", "do", "check", "act"]
+InterventionKind = Literal["steer", "approve", "deny", "cancel"]
+Response = Literal["hint", "plan", "stop"]
 
 
 def now() -> datetime:
@@ -99,6 +102,20 @@ class Task(Activity):
     start_snapshot: Iri | None = None
     snapshot: Iri | None = None
     diff: Iri | None = None
+    follows: Iri | None = None
+    awaits: Iri | None = None
+    resumable: bool | None = None
+
+
+class Execution(Activity):
+    settings: Text
+    process: int
+    seconds: float | None = None
+
+
+class Checkpoint(Entity):
+    phase: Phase
+    text: Text
 
 
 class Frame(Entity):
@@ -148,6 +165,8 @@ class ModelCall(Activity):
     text: Text
     reasoning: Text | None = None
     repair: tuple[Text, ...] = ()
+    reply: Iri | None = None
+    cost: float | None = None
 
 
 class ToolCall(Activity):
@@ -156,6 +175,8 @@ class ToolCall(Activity):
     arguments: Text
     content: Iri | None = None
     exit_code: int | None = None
+    snapshot: Iri | None = None
+    interrupted: bool | None = None
 
 
 class ToolResult(Entity):
@@ -168,7 +189,33 @@ class Refusal(Entity):
     reason: Text
 
 
+class Question(Entity):
+    text: Text
+    reason: Text
+
+
+class Intervention(Entity):
+    kind: InterventionKind
+    text: Text = ""
+
+
+class Event(Entity):
+    kind: Text
+    text: Text
+    response: Response | None = None
+
+
+class Note(Entity):
+    text: Text
+    reason: Text | None = None
+
+
 class Snapshot(Entity):
+    workspace_hash: str
+
+
+class Undo(Activity):
+    text: Text
     workspace_hash: str
 
 

@@ -16,9 +16,9 @@ from woodox.agents.supervisor import frame_task, house_rules
 from woodox.agents.versions import Versions
 from woodox.errors import Cancelled, WoodoxError
 from woodox.memory.log import Log
-from woodox.memory.snapshots import Snapshots
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
+from woodox.models.choose_embedder import embedder_for
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Role, Status, Task, now
 from woodox.runtime.monitor import TaskMonitor, Watcher
@@ -57,12 +57,10 @@ class TaskRun:
         rules = house_rules(self.workspace)
         with tempfile.TemporaryDirectory(prefix="woodox-", ignore_cleanup_errors=True) as folder:
             scratch = Path(folder).resolve()
-            snapshots = Snapshots(self.store, self.workspace, scratch)
-            start_hash = snapshots.take()
             task = Task(goal=goal, workspace=str(self.workspace), level=self.settings.level or "L1")
             graph = TaskGraph(self.log, task)
             monitor = TaskMonitor(graph, self.settings, self.watcher, self.cancel)
-            desk = self._desk(graph, Versions(graph, snapshots, start_hash), monitor, scratch)
+            desk = self._desk(graph, Versions(graph, self.store, scratch), monitor, scratch)
             try:
                 _carry_through(desk, Phases(desk, self.gates, monitor), monitor, rules)
             finally:
@@ -85,7 +83,9 @@ class TaskRun:
 
         files = FileTools(workspace, secrets)
         context = settings.context_tokens or self.models["do"].context_tokens
-        recall = Recall(self.log, result_limit(context, "recall") * 9 // 10)
+        recall = Recall(
+            self.store, graph, result_limit(context, "recall") * 9 // 10, embedder_for(settings)
+        )
         built_in: list[Any] = [files.read_file, files.write_file, files.edit_file, files.search]
         built_in += [shell("do").run, recall.recall, give_up]
         gate = SystemCallGate(graph, secrets, [*map(Tool, built_in), *self.tools])

@@ -105,6 +105,8 @@ class Settings(BaseModel):
     knowledge_base: Folder | None = None
     search: Words | None = None
     members: dict[str, dict[str, Any]] = {}
+    embedding_model: Words | None = None
+    keep_days: Annotated[float, Field(gt=0, lt=1e6)] | None = None
     query_timeout: Seconds = DEFAULT_QUERY_TIMEOUT
 
     @classmethod

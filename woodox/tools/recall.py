@@ -3,17 +3,18 @@
 import json
 import re
 
-from woodox.errors import Stopped, ToolError
+from woodox.errors import GaveUp, ToolError
 from woodox.memory.blackboard import read_whole
-from woodox.memory.log import Log
+from woodox.memory.store import Store
+from woodox.memory.task_graph import TaskGraph
 from woodox.text import counted, one_line
 
 _REFERENCE = re.compile(r"(urn:woodox:\w+:\w+)(?:#(?:L(\d{1,12})|C(\d{1,12})))?")
 
 
 class Recall:
-    def __init__(self, log: Log, page_size: int) -> None:
-        self._log = log
+    def __init__(self, store: Store, graph: TaskGraph, page_size: int, embedder: None) -> None:
+        self._log = graph.log
         self._page_size = page_size
 
     def recall(self, query: str) -> str:
@@ -43,4 +44,4 @@ class Recall:
 
 def give_up(reason: str) -> str:
     """End the task as failed. Better than claiming a success that is not real."""
-    raise Stopped(f"The agent gave up: {one_line(reason, 1000)}")
+    raise GaveUp(f"The agent gave up: {one_line(reason, 1000)}")

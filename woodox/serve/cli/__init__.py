@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.serve.cli import doctor, history, query, rules, run, verify
+from woodox.serve.cli import doctor, history, query, rules, run, upkeep, verify
 from woodox.text import plain
 
 
@@ -25,6 +25,7 @@ from woodox.text import plain
         verify.verify,
         rules.rules,
         doctor.doctor,
+        *upkeep.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,0 +1,5 @@
+"""Looking after the store."""
+
+from click import Command
+
+COMMANDS: list[Command] = []
