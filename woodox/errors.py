@@ -9,6 +9,10 @@ class UsageError(WoodoxError):
     """The input or the set-up is wrong, and the message names the remedy."""
 
 
+class ContextTooSmall(UsageError):
+    """The context cannot hold what must be in every prompt."""
+
+
 class ModelError(WoodoxError):
     """The model could not be reached, or gave nothing usable after retries."""
 
@@ -37,6 +41,10 @@ class BudgetSpent(Stopped):
     """No more model calls are allowed. Work already done can still be checked."""
 
 
+class OutOfTime(Stopped):
+    """The time budget is spent, so not even Check may run."""
+
+
 class Cancelled(Stopped):
     """A person stopped the task."""
 
@@ -51,3 +59,7 @@ class Paused(Stopped):
 
 class DiskFull(Paused):
     """A write found no room. Nothing of it was kept, and nothing older was harmed."""
+
+
+class PlanIsWrong(WoodoxError):
+    """The supervisor takes the task from Do, and gives it back to Plan."""

@@ -5,12 +5,13 @@ import contextlib
 from pydantic import BaseModel
 
 from woodox.agents.answer_check import misstates_the_run
+from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
 from woodox.agents.prompts import opening
-from woodox.agents.runner import CLOSED_SCHEMA, Runner, result_limit
-from woodox.errors import ModelError, Stopped
+from woodox.agents.runner import CLOSED_SCHEMA, Runner
+from woodox.errors import BudgetSpent, ModelError, OutOfTime
 from woodox.memory.projection import project
-from woodox.ontology.nodes import Status, now
+from woodox.ontology.nodes import Event, Status, now
 from woodox.text import clip, listed, one_line, with_lf
 
 _SUMMARY_CHARACTERS = 240
@@ -28,7 +29,9 @@ class Summary(BaseModel):
     summary: str
 
 
-def close_task(desk: Desk, status: Status, reason: str, answer: str) -> None:
+def close_task(
+    desk: Desk, status: Status, reason: str, answer: str, *, resumable: bool = False
+) -> None:
     graph, mask = desk.graph, desk.secrets.mask
     diff = mask(with_lf(desk.versions.diff()))
     summary = None
@@ -38,6 +41,7 @@ def close_task(desk: Desk, status: Status, reason: str, answer: str) -> None:
     summary = mask(summary or _summary_by_rule(desk, status))
     frame = desk.frame() if graph.task.frame else None
     with graph.together():
+        graph.add(Event(kind="task-end", text=status))
         if frame:
             graph.amend(frame, frozen=True)
         graph.amend_task(
@@ -47,6 +51,8 @@ def close_task(desk: Desk, status: Status, reason: str, answer: str) -> None:
             output=mask(answer),
             diff=graph.blob(diff) if diff else None,
             ended_at_time=now(),
+            resumable=resumable or None,
+            awaits=None,
         )
 
 
@@ -57,7 +63,7 @@ def _summary_by_model(desk: Desk, diff: str) -> str | None:
         "act", task=task, diff=clip(diff, result_limit(runner.context_tokens, "run"))
     )
     # Proven work is not lost for want of a sentence.
-    with contextlib.suppress(ModelError, Stopped):
+    with contextlib.suppress(ModelError, BudgetSpent, OutOfTime):
         written = runner.structured(messages, Summary)
         if written and not misstates_the_run(desk, written.summary):
             return written.summary.strip()

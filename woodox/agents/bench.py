@@ -1,11 +1,11 @@
 """Check's hands: commands in a sandbox of its own, on the workspace or on a copy of it."""
 
 import shutil
-import time
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from woodox.agents.journal import Journal
 from woodox.agents.versions import Versions
 from woodox.encoding import detect_encoding
 from woodox.errors import WoodoxError
@@ -15,6 +15,7 @@ from woodox.text import with_lf
 from woodox.tools.gate import SystemCallGate
 from woodox.tools.sandbox.bubblewrap import Copy
 from woodox.tools.shell import DEFAULT_SECONDS, Shell
+from woodox.tools.tool import Output
 from woodox.validator.proof.bench import Run
 
 _BEFORE_ANY_WORK_SECONDS = 2 * 3600
@@ -23,13 +24,20 @@ _MOST_BYTES_COPIED = 64 * 1024 * 1024
 
 class SandboxBench:
     def __init__(
-        self, gate: SystemCallGate, shell: Shell, versions: Versions, seconds: float | None
+        self,
+        gate: SystemCallGate,
+        shell: Shell,
+        versions: Versions,
+        journal: Journal,
+        seconds: float | None,
     ) -> None:
         self.workspace = shell.policy.workspace
         self._gate = gate
         self._shell = shell
         self._versions = versions
+        self._journal = journal
         self._seconds = seconds
+        self._is_at_start = False
         self._longest = 0.0
         self._unlisted: dict[str, Unlisted] = {}
         self._listed: tuple[str, list[str]] | None = None
@@ -37,7 +45,16 @@ class SandboxBench:
 
     @property
     def snapshot(self) -> str:
-        return self._versions.latest.iri
+        return (self._versions.start if self._is_at_start else self._versions.latest).iri
+
+    @contextmanager
+    def at_start(self) -> Iterator[None]:
+        """Show the workspace as it began, as a resumed task needs for its baseline."""
+        self._is_at_start = True
+        try:
+            yield
+        finally:
+            self._is_at_start = False
 
     def files(self) -> list[str]:
         tree = self._tree(False)
@@ -46,7 +63,7 @@ class SandboxBench:
         return list(self._listed[1])
 
     def changes(self) -> list[FileChange]:
-        return self._versions.changes()
+        return [] if self._is_at_start else self._versions.changes()
 
     def unlisted(self) -> dict[str, Unlisted]:
         self._unlisted = self._versions.snapshots.unlisted()
@@ -73,26 +90,33 @@ class SandboxBench:
         replaced: Mapping[str, str] | None = None,
     ) -> Run:
         arguments: dict[str, object] = {"command": command}
-        copy = None
         if restored is not None:
             arguments["in_a_copy_with_restored"] = sorted(restored)
             if replaced:
                 arguments["and_with_altered"] = sorted(replaced)
-            copy = self._copy(set(restored), replaced or {})
-        seconds, began = self._time_limit(), time.monotonic()
+        elif self._is_at_start and self._versions.changes():
+            restored = ()
+        logged = self._journal.baseline if self._is_at_start else self._journal.check_runs
+        outcome = logged.take(self.snapshot, arguments) or self._gate.record(
+            arguments, self.snapshot, lambda: self._execute(command, restored, replaced or {})
+        )
+        if not self.changes():
+            self._longest = max(self._longest, self._gate.seconds_taken(outcome.call))
+        return Run(command, outcome.result, outcome.text, outcome.exit_code, outcome.refused)
+
+    def _execute(
+        self, command: str, restored: Collection[str] | None, replaced: Mapping[str, str]
+    ) -> Output:
+        copy = None if restored is None else self._copy(set(restored), replaced)
         try:
-            outcome = self._gate.record(
-                "check", "run", arguments, lambda: self._shell.execute(command, seconds, copy)
-            )
+            return self._shell.execute(command, self._time_limit(), copy)
         finally:
             if copy:
                 shutil.rmtree(copy.folder.parent, ignore_errors=True)
-        if not self.changes():
-            self._longest = max(self._longest, time.monotonic() - began)
-        return Run(command, outcome.result, outcome.text, outcome.exit_code, outcome.refused)
 
     def _tree(self, at_start: bool) -> str:
-        return (self._versions.start if at_start else self._versions.latest).workspace_hash
+        is_start = at_start or self._is_at_start
+        return (self._versions.start if is_start else self._versions.latest).workspace_hash
 
     def _time_limit(self) -> float:
         """A slow suite gets the time that it needs, and an endless loop brought by Do does not."""
@@ -105,6 +129,7 @@ class SandboxBench:
     def _copy(self, restored: set[str], replaced: Mapping[str, str]) -> Copy:
         # Beside the scratch folder, where no earlier command can have left a link.
         folder = self._shell.policy.scratch.with_name("copy") / (self.workspace.name or "workspace")
+        shutil.rmtree(folder.parent, ignore_errors=True)  # A crash may have left one.
         folder.parent.mkdir(parents=True, exist_ok=True)
         self._versions.snapshots.export(self._tree(False), folder, self._tree(True), restored)
         borrowed = set(self._versions.snapshots.borrowed())

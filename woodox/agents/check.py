@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from woodox.agents.answer_check import assess_answer
+from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
 from woodox.agents.review import review_change
-from woodox.agents.runner import result_limit
 from woodox.memory.excerpt import excerpt
 from woodox.ontology.nodes import Claim, ClaimVerdict, Criterion, Evidence, Outcome, Verdict
 from woodox.validator.proof.bench import Finding, Run
@@ -22,21 +22,20 @@ _VERDICT_OF: dict[Outcome, ClaimVerdict] = {
 
 class Check:
     def __init__(self, desk: Desk) -> None:
-        """Takes the baseline, so it must be made before any work."""
+        """Takes the baseline, or reads it back from the log."""
         self._desk = desk
-        self._examiner = Examiner(
-            desk.bench, desk.frame(), desk.criteria(), partial(review_change, desk)
-        )
+        review = partial(review_change, desk)
+        with desk.bench.at_start():
+            self._examiner = Examiner(desk.bench, desk.frame(), desk.criteria(), review)
+            is_shown = desk.is_led("do") and desk.frame().who != "no-tools"
+            self.opening_failure = self._examiner.opening_failure() if is_shown else None
+            """What fails before any work, for an agent that has to be shown."""
         self._findings: list[Finding] = []
         self._examined: tuple[str, int] | None = None
         self.failure: Run | None = None
         """The run that the latest verdict sends back."""
-        desk.versions.snapshots.disregard_check_output()
-
-    def opening_failure(self) -> Run | None:
-        run = self._examiner.opening_failure()
-        self._desk.versions.snapshots.disregard_check_output()
-        return run
+        if not desk.journal.work_has_begun:
+            desk.versions.snapshots.disregard_check_output()
 
     def judge(self, cycle: int, answer: str, *, reworded: bool, is_last_rewording: bool) -> Verdict:
         desk, versions = self._desk, self._desk.versions

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from woodox.agents.bench import SandboxBench
+from woodox.agents.journal import Journal
 from woodox.agents.versions import Versions
 from woodox.memory.task_graph import TaskGraph
+from woodox.models.prices import Prices
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Criterion, Frame, Role
 from woodox.settings.schema import Settings
-from woodox.tools.gate import SystemCallGate
+from woodox.tools.gate import Outcome, SystemCallGate
 from woodox.tools.secrets import Secrets
 
 
@@ -22,6 +24,11 @@ class Monitor(Protocol):
 
     def admit_model_call(self, role: Role) -> None:
         """Raises if a budget is spent."""
+
+    def saw_call(self, tool: str, arguments: object, outcome: Outcome) -> None: ...
+
+    def supervise(self) -> None:
+        """Between Do's steps. Raises if the supervisor wants a new plan, or a stop."""
 
     def notify(self, text: str) -> None: ...
 
@@ -38,6 +45,8 @@ class Desk:
     versions: Versions
     bench: SandboxBench
     monitor: Monitor
+    journal: Journal
+    prices: Prices
     own_tools: frozenset[str]
     """The names of the tools that the user brought."""
 

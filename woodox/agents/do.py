@@ -1,38 +1,134 @@
-"""Do: works on the task with tools, and takes Check's feedback from one cycle to the next."""
+"""Do: works on the task with tools. Its conversation is in the log, so any process can go on."""
 
+from collections.abc import Sequence
+from datetime import datetime
+
+from woodox.agents.conversation import Conversation
 from woodox.agents.desk import Desk
 from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening, render
 from woodox.agents.runner import Runner
-from woodox.memory.digest import Digest, Turn, size
+from woodox.agents.transcript import Step, read_conversation
+from woodox.errors import ContextTooSmall
+from woodox.memory.digest import Digest, Message, size
+from woodox.memory.lineage import earlier_tasks
 from woodox.memory.projection import project
-from woodox.text import clip
+from woodox.models.protocol import Schema
+from woodox.ontology.nodes import Intervention, Node, Note
+from woodox.text import one_line
 
 
 class Do:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._runner = Runner(desk, "do")
-        self._digest = Digest(self._runner.context_tokens)
-        self._files = file_listing(desk, "do")
-        self._answer: str | None = None
+        self._conversation = Conversation(self._runner.context_tokens)
+        self._files = file_listing(desk, self._runner.context_tokens)
+        self._step: Step | None = None
+        """The latest, until the next is asked for."""
+        self._notes: list[Note] = []
+        """Those that came after it."""
+        self._pin(self._runner.tools())
+        self._remember()
+        desk.graph.listeners.append(self._hear)
 
     def work(self, *, first_call_among: frozenset[str] | None = None) -> str:
-        """One turn. Given `first_call_among`, only those tools are offered and one must be used."""
-        task = project(self._desk.graph, "do", self._runner.context_tokens // 2)
-        tools = self._runner.tools(first_call_among)
-        criteria_apply = any(criterion.method != "answer" for criterion in self._desk.criteria())
-        pinned = opening(
-            "do", task=task, has_tools=bool(tools), criteria_apply=criteria_apply, files=self._files
-        )
-        self._digest.pin(pinned, overhead=size(tools))
-        if self._answer is not None:
-            verdict = self._desk.graph.task.judged_by or ""
-            self._digest.add(Turn(clip(self._answer, 2000) or "Done.", verdict))
-            self._digest.tell(render("feedback", task=task) or "Go on.", verdict, "Sent back")
-        self._answer = self._runner.work(self._digest, tools, must_call=bool(first_call_among))
-        return self._answer
+        """Go on until a reply calls no tool, and return that reply.
 
-    def reword(self, answer: str) -> str:
-        """Another turn with the same tools, as making a claim true also mends it."""
-        return self.work()
+        Given `first_call_among`, only those tools are offered and one must be used.
+        """
+        monitor, tools = self._desk.monitor, self._runner.tools(first_call_among)
+        must_call = bool(first_call_among) and not (self._step and self._step.reply.calls)
+        self._pin(tools)
+        while True:
+            if step := self._step:
+                self._runner.carry_out(step)
+            monitor.poll()
+            if step and not (step.reply.calls or self._notes):
+                return step.reply.text
+            monitor.supervise()
+            if self._notes:
+                self._pin(tools)  # One of them may be a steer.
+            self._close_step()
+            digest = self._conversation.digest
+            self._step = self._runner.step(digest, tools=tools, must_call=must_call)
+            must_call = False
+
+    def _pin(self, tools: Sequence[Schema]) -> None:
+        pinned = _opening(self._desk, tools, self._runner.context_tokens, self._files)
+        self._conversation.digest.pin(pinned, overhead=size(tools))
+
+    def _hear(self, node: Node) -> None:
+        if isinstance(node, Note):
+            self._notes.append(node)
+
+    def _close_step(self) -> None:
+        for item in [self._step, *self._notes] if self._step else self._notes:
+            self._conversation.add(item)
+        self._step, self._notes = None, []
+
+    def _remember(self) -> None:
+        log, task = self._desk.graph.log, self._desk.graph.task.iri
+        for iri in [*(earlier["@id"] for earlier in earlier_tasks(log, task)), task]:
+            self._close_step()
+            for item in read_conversation(log, iri):
+                if isinstance(item, Note):
+                    self._notes.append(item)
+                else:
+                    self._close_step()
+                    self._step = item
+
+
+def send_back(desk: Desk) -> Note:
+    """What the latest verdict, or a gate since, has to say to Do."""
+    task = project(desk.graph, "do", desk.context_tokens("do") // 2)
+    reasons = [claim["reason"] for claim in task.get("claim", [])] + task.get("finding", [])
+    return Note(
+        text=render("feedback", task=task) or "Go on.",
+        reason=one_line(" ".join(reasons), 200) or None,
+        was_derived_from=(desk.graph.task.judged_by or "",),
+    )
+
+
+def has_unread_steer(desk: Desk) -> bool:
+    """Whether a steer came after the start of Do's last model call."""
+    steers = [word for word in desk.graph.all(Intervention) if word.kind == "steer"]
+    if not steers:
+        return False
+    notes = (note for note in desk.graph.all(Note) if steers[-1].iri in note.was_derived_from)
+    if (note := next(notes, None)) is None:
+        return True
+    return not any(
+        call["role"] == "do" and datetime.fromisoformat(call["createdAt"]) > note.created_at
+        for call in desk.graph.log.of_type("wx:ModelCall", desk.graph.task.iri)
+    )
+
+
+def demand_room(desk: Desk) -> None:
+    """Refuse a context that cannot hold what Do must always see, and name the least that can."""
+    tools = Runner(desk, "do").tools()
+
+    def need(context: int) -> int:
+        digest = Digest(context)
+        digest.pin(_opening(desk, tools, context, file_listing(desk, context)), size(tools))
+        return digest.least
+
+    # A larger context is given more of the files' names, so it needs a little more itself.
+    given = least = desk.context_tokens("do")
+    while (needed := need(least)) > least:
+        least = needed
+    if least > given:
+        raise ContextTooSmall(
+            f"The goal, rules and tools need a context of at least {least} tokens, and it holds "
+            f"{given}. Give --context-tokens {least} or more, or shorten them."
+        )
+
+
+def _opening(desk: Desk, tools: Sequence[Schema], context: int, files: str) -> list[Message]:
+    return opening(
+        "do",
+        task=project(desk.graph, "do", context // 2),
+        has_tools=bool(tools),
+        criteria_apply=any(criterion.method != "answer" for criterion in desk.criteria()),
+        files=files,
+    )

@@ -1,16 +1,15 @@
 """The workspace's files, as much of them as a prompt can spare."""
 
 from woodox.agents.desk import Desk
-from woodox.ontology.nodes import Role
 from woodox.text import inert
 
 _MOST_CHARACTERS = 3000
 
 
-def file_listing(desk: Desk, role: Role) -> str:
+def file_listing(desk: Desk, context_tokens: int) -> str:
     """The shallowest paths first, as they say most about a project."""
     paths = sorted(desk.bench.files(), key=lambda path: (path.count("/"), path))
-    room = min(_MOST_CHARACTERS, desk.context_tokens(role) // 8)
+    room = min(_MOST_CHARACTERS, context_tokens // 8)
     shown: list[str] = []
     for path in paths:
         if (room := room - len(path) - 2) < 0:

@@ -16,12 +16,19 @@ _MOST_STEPS = 8
 _MOST_STEPS_WHEN_LED = 2
 
 
-def make_plan(desk: Desk) -> None:
+def make_plan(desk: Desk, trouble: str | None) -> None:
+    """`trouble` is why the supervisor took the last plan away from Do."""
     criteria = {f"C{criterion.position}": criterion.iri for criterion in desk.criteria()}
     most = _MOST_STEPS_WHEN_LED if desk.is_led("plan") else _MOST_STEPS
     runner = Runner(desk, "plan")
     task = project(desk.graph, "plan", runner.context_tokens // 2)
-    messages = opening("plan", task=task, most=most, files=file_listing(desk, "plan"))
+    messages = opening(
+        "plan",
+        task=task,
+        most=most,
+        files=file_listing(desk, runner.context_tokens),
+        trouble=trouble,
+    )
     draft = runner.structured(messages, _plan_shape(list(criteria), most))
     if draft is None:
         plan_in_one_step(desk)

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -11,7 +12,7 @@ from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.encoding import read_input
-from woodox.ontology.nodes import Frame, GoalKind, Level
+from woodox.ontology.nodes import Criterion, Frame, GoalKind, Level, now
 from woodox.settings.sources import nearest
 from woodox.text import clip
 from woodox.validator.proof.criteria import criteria_for
@@ -43,35 +44,60 @@ def house_rules(workspace: Path) -> str | None:
 
 
 def frame_task(desk: Desk, rules: str | None) -> None:
-    graph, settings, task = desk.graph, desk.settings, desk.graph.task
     kind, level, how = _classify(desk)
-    if level == "L2" and not settings.level and desk.is_led("do"):
+    if level == "L2" and not desk.settings.level and desk.is_led("do"):
         level, how = "L1", f"{how} A led model takes one step at a time, so it gets no plan."
+    criteria = _criteria(desk, kind, level)
+    frame = Frame(
+        what=desk.graph.task.goal,
+        goal_kind=kind,
+        where=desk.graph.task.workspace,
+        how=how,
+        house_rules=rules and desk.secrets.mask(rules),
+        **_from_settings(desk, criteria, level),
+    )
+    with desk.graph.together():
+        for node in (*criteria, frame):
+            desk.graph.add(node)
+        desk.graph.amend_task(frame=frame.iri, level=level)
+
+
+def reframe(desk: Desk) -> bool:
+    """Thaw a resumed task's frame, with the settings now in force. True if its criteria change."""
+    graph, frame, old = desk.graph, desk.frame(), desk.criteria()
+    level = desk.settings.level or graph.task.level
+    new = _criteria(desk, frame.goal_kind, level)
+    commands = [{criterion.command for criterion in criteria} for criteria in (old, new)]
+    differ = commands[0] != commands[1] or (level == "L0") != (graph.task.level == "L0")
+    with graph.together():
+        for criterion in new if differ else ():
+            graph.add(criterion)
+        values = _from_settings(desk, new if differ else old, level)
+        graph.amend(frame, frozen=False, where=graph.task.workspace, **values)
+        graph.amend_task(level=level)
+    return differ
+
+
+def _criteria(desk: Desk, kind: GoalKind, level: Level) -> list[Criterion]:
     has_tests = kind == "document" and discover(desk.bench) is not None
     # With no tools nothing can change, so only the answer is left to judge.
-    criteria = criteria_for(
-        "question" if level == "L0" else kind, settings.check, has_tests=has_tests
-    )
-    seconds = settings.max_seconds
-    frame = Frame(
-        what=task.goal,
-        goal_kind=kind,
-        why=tuple(criterion.iri for criterion in criteria),
-        who="no-tools" if level == "L0" else "read-write",
-        when=task.created_at + timedelta(seconds=seconds) if seconds else None,
-        where=task.workspace,
-        how=how,
-        may_edit=(*settings.may_edit, *leave_in(task.goal)),
-        session=settings.session,
-        house_rules=rules and desk.secrets.mask(rules),
-        max_steps=settings.max_steps,
-        max_cycles=settings.max_cycles,
-        max_tokens=settings.max_tokens,
-    )
-    with graph.together():
-        for node in (*criteria, frame):
-            graph.add(node)
-        graph.amend_task(frame=frame.iri, level=level)
+    kind = "question" if level == "L0" else kind
+    return criteria_for(kind, desk.settings.check, has_tests=has_tests)
+
+
+def _from_settings(desk: Desk, criteria: list[Criterion], level: Level) -> dict[str, Any]:
+    settings, seconds = desk.settings, desk.monitor.seconds_left()
+    return {
+        "why": tuple(criterion.iri for criterion in criteria),
+        "who": "no-tools" if level == "L0" else "read-write",
+        "when": None if seconds is None else now() + timedelta(seconds=seconds),
+        "may_edit": (*settings.may_edit, *leave_in(desk.graph.task.goal)),
+        "session": settings.session,
+        "max_steps": settings.max_steps,
+        "max_cycles": settings.max_cycles,
+        "max_tokens": settings.max_tokens,
+        "max_cost": settings.max_cost,
+    }
 
 
 def _classify(desk: Desk) -> tuple[GoalKind, Level, str]:
@@ -84,7 +110,8 @@ def _classify(desk: Desk) -> tuple[GoalKind, Level, str]:
     )
     if kind and level:
         return kind, level, "Level fixed by the user." if fixed else "Classified by rule."
-    messages = opening("supervisor", goal=clip(goal, 2000), files=file_listing(desk, "supervisor"))
+    listing = file_listing(desk, desk.context_tokens("supervisor"))
+    messages = opening("supervisor", goal=clip(goal, 2000), files=listing)
     reading = Runner(desk, "supervisor").structured(messages, Classification)
     if reading is None:
         return kind or "feature", fixed or "L1", "The model gave no usable reading; the default."

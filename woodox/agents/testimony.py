@@ -1,11 +1,11 @@
 """What a task's graph and workspace can say about Do's answer."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from woodox.agents.desk import Desk
+from woodox.agents.transcript import finished, read_arguments
 from woodox.memory.blackboard import read_whole
 from woodox.memory.log import blob_iri
 from woodox.ontology.nodes import Claim
@@ -20,32 +20,54 @@ _WRITERS = ("write_file", "edit_file")
 _NO_WITNESSES = (*_WRITERS, "recall", "give_up")
 _MOST_FILES = 20
 _MOST_CHARACTERS = 4_000_000
+# Of older commands only the end is kept, where a test runner puts its counts.
+_RUNS_READ_WHOLE = 100
+_LAST_LINES = 400
+
+
+class _Made(NamedTuple):
+    """A call, less its texts, which stay in the log until they are needed."""
+
+    iri: str
+    result: str
+    role: str
+    tool: str
+    exit_code: int
+    snapshot: str | None
 
 
 class Testimony:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._nodes = desk.graph.log.nodes(desk.graph.task.iri)
-        self._results = {n["wasGeneratedBy"]: n for n in self._of_type("ToolResult")}
+        self._log = desk.graph.log
+        self._calls: list[_Made] = []
+        self._versions: dict[str, str] = {}
+        for node, result in finished(self._log, desk.graph.task.iri):
+            if node["@type"][0] == "wx:FileVersion":
+                self._versions[node["path"]] = node["@id"]
+            # Those that ran to their end: not a refused call, nor one that was cut off.
+            elif result and result["@type"][0] == "wx:ToolResult" and "exitCode" in node:
+                facts = node["role"], node["tool"], node["exitCode"], node.get("snapshot")
+                self._calls.append(_Made(node["@id"], result["@id"], *facts))
 
     def record(self, criteria: Sequence[Claim]) -> Record:
-        desk = self._desk
-        since = next(n for n, node in enumerate(self._nodes) if node["@id"] == desk.bench.snapshot)
-        latest = {node["@id"] for node in self._nodes[since:]}
+        desk, runs = self._desk, self._by_do(["run"])
         checked = (
             self._as_run(call)
-            for call in self._calls("check", ["run"])
-            if call["@id"] in latest and "in_a_copy_with_restored" not in self._arguments(call)
+            for call in self._calls
+            if call.snapshot == desk.bench.snapshot
+            and "in_a_copy_with_restored" not in self._arguments(call)
         )
-        writes = (call for call in self._calls("do", _WRITERS) if call["exitCode"] == 0)
+        writes = (call for call in self._by_do(_WRITERS) if call.exit_code == 0)
+        older, latest = runs[:-_RUNS_READ_WHOLE], runs[-_RUNS_READ_WHOLE:]
         return Record(
             bench=desk.bench,
             goal=desk.graph.task.goal,
             began=desk.graph.task.created_at,
-            done=[self._as_run(call) for call in self._calls("do", ["run"])],
+            done=[*(self._as_run(c, _LAST_LINES) for c in older), *map(self._as_run, latest)],
             checked=list(checked),
-            written={os.path.normpath(self._arguments(c)["path"]): c["@id"] for c in writes},
-            versions={node["path"]: node["@id"] for node in self._of_type("FileVersion")},
+            written={os.path.normpath(self._arguments(c)["path"]): c.iri for c in writes},
+            versions=self._versions,
             criteria=[claim.verdict for claim in criteria],
             proof=tuple(iri for claim in criteria for iri in claim.evidence),
         )
@@ -54,16 +76,16 @@ class Testimony:
         """The files that the answer names, and Do's latest tool results."""
         sources, room = list(self._cited_files(answer)), _MOST_CHARACTERS
         changed = [path for path, _, _ in self._desk.bench.changes()]
-        for call in reversed(self._calls("do")):
-            if call["tool"] in _NO_WITNESSES:
+        for call in reversed(self._by_do()):
+            if call.tool in _NO_WITNESSES:
                 continue
-            iri, text = self._result(call)
+            iri, text = call.result, self._result(call)
             asked = " ".join(map(str, self._arguments(call).values()))
             # An agent cannot vouch for itself, by echoing a sentence or by writing it to a file.
             is_own = text.strip() in asked or any(path in asked for path in changed)
-            if call["tool"] in self._desk.own_tools:
+            if call.tool in self._desk.own_tools:
                 # "shipped" bears out nothing without the order that it was asked about.
-                text = f"{call['tool']} {asked}: {text}"
+                text = f"{call.tool} {asked}: {text}"
             if not is_own and (room := room - len(text)) > 0:
                 sources.append(Source(iri, text))
         return sources
@@ -80,29 +102,15 @@ class Testimony:
             text = inert(f"{path}\n{self._desk.secrets.mask(bench.read(path))}")
             yield Source(blob_iri(text), text)
 
-    def _of_type(self, name: str) -> list[Document]:
-        return [node for node in self._nodes if node["@type"][0] == f"wx:{name}"]
+    def _by_do(self, tools: Sequence[str] | None = None) -> list[_Made]:
+        return [c for c in self._calls if c.role == "do" and (tools is None or c.tool in tools)]
 
-    def _calls(self, role: str, tools: Sequence[str] | None = None) -> list[Document]:
-        """Those that ran: a refused call has no result."""
-        return [
-            call
-            for call in self._of_type("ToolCall")
-            if call["role"] == role
-            and call["@id"] in self._results
-            and (tools is None or call["tool"] in tools)
-        ]
+    def _arguments(self, call: _Made) -> Document:
+        return read_arguments(self._log, self._log.node(call.iri) or {})
 
-    def _whole(self, node: Document) -> Document:
-        return read_whole(self._desk.graph.log, node["@id"]) or node if "content" in node else node
+    def _result(self, call: _Made) -> str:
+        return str((read_whole(self._log, call.result) or {})["text"])
 
-    def _arguments(self, call: Document) -> dict[str, Any]:
-        arguments: dict[str, Any] = json.loads(self._whole(call)["arguments"], strict=False)
-        return arguments
-
-    def _result(self, call: Document) -> tuple[str, str]:
-        result = self._results[call["@id"]]
-        return result["@id"], self._whole(result)["text"]
-
-    def _as_run(self, call: Document) -> Run:
-        return Run(self._arguments(call)["command"], *self._result(call), call["exitCode"])
+    def _as_run(self, call: _Made, last: int = 0) -> Run:
+        text = self._result(call)[-last:]
+        return Run(self._arguments(call)["command"], call.result, text, call.exit_code)

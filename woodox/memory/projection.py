@@ -7,9 +7,11 @@ from typing import Any
 import pyoxigraph
 from pyld import jsonld
 
+from woodox.memory.lineage import earlier_tasks, steers
 from woodox.memory.task_graph import TaskGraph
+from woodox.memory.views import outline
 from woodox.ontology.terms import CONTEXT, PREFIXES, Document
-from woodox.text import clip, estimate_tokens
+from woodox.text import clip, estimate_tokens, one_line
 
 _QUERIES = Path(__file__).with_name("projections")
 _NEEDS = {
@@ -20,13 +22,15 @@ _NEEDS = {
 }
 _WORD_FOR_WORD = {"@id", "goal", "houseRules", "command"}
 _SHORTEST = 200
+_EARLIER_TOKENS = 4000
 
 
 def project(graph: TaskGraph, role: str, tokens: int) -> Document:
     """The task, with what `role` needs nested under it."""
     triples: list[pyoxigraph.Triple] = []
+    standing = outline(graph.log, graph.task.iri)
     for need in _NEEDS[role]:
-        found = graph.triples.query((_QUERIES / f"{need}.rq").read_text(), prefixes=PREFIXES)
+        found = standing.query((_QUERIES / f"{need}.rq").read_text(), prefixes=PREFIXES)
         assert isinstance(found, pyoxigraph.QueryTriples)
         triples.extend(found)
     lines = pyoxigraph.serialize(dict.fromkeys(triples), format=pyoxigraph.RdfFormat.N_QUADS) or b""
@@ -37,7 +41,22 @@ def project(graph: TaskGraph, role: str, tokens: int) -> Document:
     while estimate_tokens(json.dumps(view, ensure_ascii=False)) > tokens and limit > _SHORTEST:
         limit = max(limit // 2, _SHORTEST)
         view = _clipped(view, limit)
-    return view
+    return view | {"steers": steers(graph.log, graph.task.iri), "earlier": _earlier(graph, tokens)}
+
+
+def _earlier(graph: TaskGraph, tokens: int) -> list[Document]:
+    """What the user asked before. The first and the latest stay whole as long as they fit."""
+    line, room = earlier_tasks(graph.log, graph.task.iri), min(tokens // 2, _EARLIER_TOKENS)
+    kept: dict[int, Document] = {}
+    for number in [0, *range(len(line) - 1, 0, -1)] if line else ():
+        task = line[number]
+        words = "\n".join([task["goal"], *steers(graph.log, task["@id"])])
+        if estimate_tokens(words) > room:
+            words = f"{one_line(words)} (for all of it, recall {task['@id']})"
+        if (room := room - estimate_tokens(words)) < 0:
+            break
+        kept[number] = {"words": words, "status": task["status"]}
+    return [kept[number] for number in sorted(kept)]
 
 
 def _clipped(value: Any, limit: int) -> Any:

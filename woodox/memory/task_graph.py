@@ -1,14 +1,12 @@
-"""One running task's part of the blackboard, and the one write path: to L0, then to L2."""
+"""One running task's part of the blackboard, and the one write path to it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
-import pyoxigraph
 from pydantic.alias_generators import to_camel
 
 from woodox.errors import WoodoxError
-from woodox.memory.index import apply
 from woodox.memory.log import Log, blob_iri
 from woodox.ontology.nodes import Node, Task
 from woodox.ontology.terms import Document
@@ -18,19 +16,27 @@ N = TypeVar("N", bound=Node)
 
 
 class TaskGraph:
-    def __init__(self, log: Log, task: Task) -> None:
+    """Holds no node but the task itself, so its memory does not grow with the run."""
+
+    def __init__(self, log: Log, task: Task, *first: Node, is_new: bool = True) -> None:
         self.log = log
         self.task = task
-        self.triples = pyoxigraph.Store()
         self.listeners: list[Callable[[Node], None]] = []
         self._documents: list[Document] = []
         self._blobs: list[str] = []
         self._nodes: list[Node] = []
         self._holding = False
-        self.add(task)
+        with self.together():
+            for node in (task, *first) if is_new else first:
+                self.add(node)
+
+    @classmethod
+    def reopen(cls, log: Log, iri: str) -> Self:
+        return cls(log, Task.model_validate(log.node(iri)), is_new=False)
 
     def add(self, node: N) -> N:
-        self._write(node, node.document(self.task.iri))
+        with self.together():
+            self._write(node, node.document(self.task.iri))
         return node
 
     def amend(self, node: N, **changes: Any) -> N:
@@ -43,11 +49,13 @@ class TaskGraph:
         # PROV-O's links are derived from other properties, and change with them.
         derived = [key for key in old | new if old.get(key) != new.get(key)]
         keys = ["@id", *map(to_camel, changes), *derived]
-        self._write(amended, {key: new.get(key, []) for key in keys})
+        with self.together():
+            self._write(amended, {key: new.get(key, []) for key in keys})
         return amended
 
     def amend_task(self, **changes: Any) -> None:
-        self.task = self.amend(self.task, **changes)
+        with self.together():
+            self.task = self.amend(self.task, **changes)
 
     def blob(self, text: str) -> str:
         """The IRI for a large text, which is stored with the next node."""
@@ -61,28 +69,37 @@ class TaskGraph:
             raise WoodoxError(f"The log holds no {kind.__name__} {iri}.")
         return kind.model_validate(document)
 
+    def latest(self, kind: type[N]) -> N | None:
+        record = self.log.latest(self.task.iri, f"wx:{kind.__name__}")
+        return self.get(record.document["@id"], kind) if record else None
+
+    def all(self, kind: type[N]) -> list[N]:
+        """Every node of a kind that is never amended, oldest first."""
+        documents = self.log.of_type(f"wx:{kind.__name__}", self.task.iri)
+        return [kind.model_validate(document) for document in documents]
+
     @contextmanager
     def together(self) -> Iterator[None]:
-        """Make the writes inside one durable append."""
-        was_holding, self._holding = self._holding, True
+        """Make the writes inside one durable append: all of them or, after an error, none."""
+        if self._holding:
+            yield
+            return
+        task, self._holding = self.task, True
         try:
             yield
+            if self._documents:
+                self.log.append(task.iri, self._documents, self._blobs)
+                self._blobs = []
+        except BaseException:
+            self.task, self._blobs = task, []
+            raise
         finally:
-            self._holding = was_holding
-            if self._documents and not was_holding:
-                self._flush()
+            nodes = self._nodes
+            self._documents, self._nodes, self._holding = [], [], False
+        for node in nodes:
+            for listener in self.listeners:
+                listener(node)
 
     def _write(self, node: Node, document: Document) -> None:
         self._nodes.append(node)
         self._documents.append(document)
-        if not self._holding:
-            self._flush()
-
-    def _flush(self) -> None:
-        documents, blobs, nodes = self._documents, self._blobs, self._nodes
-        self._documents, self._blobs, self._nodes = [], [], []
-        self.log.append(self.task.iri, documents, blobs)
-        apply(self.triples, ((document, pyoxigraph.DefaultGraph()) for document in documents))
-        for node in nodes:
-            for listener in self.listeners:
-                listener(node)

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from woodox.errors import ModelError
+from woodox.errors import ContextTooLong, ModelError
 from woodox.models import faults
 from woodox.models.body import SCHEMA_HEEDED, body_for
 from woodox.models.catalogue import look_up
@@ -66,7 +66,7 @@ class EndpointModel:
 
     def _error(self, fault: faults.Fault) -> ModelError:
         choice = self._alternatives if fault.remedy == faults.CHECK_THE_NAME else ""
-        return ModelError(
+        return (ContextTooLong if fault.is_too_long else ModelError)(
             f"The model '{self._server.quote(self.name)}' at {self._server.place} failed: "
             f"{self._server.quote(fault.cause)}. {fault.remedy}{choice}"
         )

@@ -42,6 +42,7 @@ class Fault:
     remedy: str
     tries: int = 1
     wait: float | None = None
+    is_too_long: bool = False
 
 
 EMPTY = Fault("its reply was empty", "Try another --model.", tries=3)
@@ -92,7 +93,9 @@ def _from_status(error: openai.APIStatusError) -> Fault:
 
 
 def _too_long(cause: str, *, certain: bool = False) -> Fault | None:
-    return Fault(cause, "Lower --context-tokens.") if certain or _TOO_LONG.search(cause) else None
+    if certain or _TOO_LONG.search(cause):
+        return Fault(cause, "Shorten the goal and rules, or use another model.", is_too_long=True)
+    return None
 
 
 def _retry_after(value: str) -> float | None:

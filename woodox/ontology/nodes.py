@@ -44,6 +44,7 @@ class Node(BaseModel):
 
     iri: Iri = Field(default="", alias="@id")
     created_at: datetime = Field(default_factory=now)
+    copy_of: Iri | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -132,6 +133,7 @@ class Frame(Entity):
     max_steps: int
     max_cycles: int
     max_tokens: int | None = None
+    max_cost: float | None = None
     frozen: bool = False
 
 

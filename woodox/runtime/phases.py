@@ -1,18 +1,21 @@
 """The phases of one task, the gates between them, and where each leads."""
 
-from typing import Literal, TypedDict
+from functools import cached_property
 
 from woodox.agents.act import close_task
 from woodox.agents.check import Check, close_unchecked, needs_rewording
 from woodox.agents.desk import Desk
-from woodox.agents.do import Do
+from woodox.agents.do import Do, has_unread_steer, send_back
 from woodox.agents.lead.leader import Leader
 from woodox.agents.plan import make_plan, plan_in_one_step
-from woodox.errors import BudgetSpent, ModelError, Stopped
-from woodox.ontology.nodes import Claim, GateName, GateReport, Status, Verdict
-from woodox.runtime.monitor import TaskMonitor
+from woodox.errors import BudgetSpent, ModelError, PlanIsWrong, Stopped
+from woodox.memory import views
+from woodox.memory.blackboard import read_whole
+from woodox.ontology.nodes import Claim, GateName, GateReport, Phase, Status, Verdict
+from woodox.runtime.outcome import outcome
+from woodox.runtime.standing import Standing
+from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.shapes.gate import Gates
-from woodox.text import counted
 from woodox.validator.state.sessions import Sessions
 from woodox.validator.verdict import WITHHELD
 
@@ -21,162 +24,169 @@ _CYCLES_PER_PLAN = 2
 _REWORDINGS = 3
 
 
-class State(TypedDict, total=False):
-    """IRIs only: what they name is in the graph."""
-
-    task: str
-    report: str
-    """The latest gate report."""
-
-
 class Phases:
     def __init__(self, desk: Desk, gates: Gates, monitor: TaskMonitor) -> None:
         self._desk = desk
         self._gates = gates
         self._monitor = monitor
-        self._check: Check | None = None
-        self._doer: Do | Leader | None = None
-        self._cycle = 0
-        self._refused_plans = 0
-        self._has_advised = False
-        self._rewordings = 0
-        self._is_rewording = False
-        self._answer = ""
-        self._spent: str | None = None
+        self._enter = monitor.reporter.enter
+        self._raise_event = monitor.perception.raise_event
+        self.standing = Standing.last(desk.graph) or Standing(phase="admit")
 
-    def plan(self, state: State) -> State:
-        self._monitor.enter("plan", "planning")
-        if self._refused_plans < _PLAN_TRIES:
-            make_plan(self._desk)
-        else:
-            plan_in_one_step(self._desk)
-        return {}
+    def move_to(self, standing: Standing) -> None:
+        self._desk.graph.add(standing.as_node())
+        self._desk.journal.forget_phase()
+        self.standing = standing
 
-    def admit(self, state: State) -> State:
-        return {"report": self._pass_gate("do").iri}
+    def advance(self) -> Phase | None:
+        """Run the phase that is due, and return the next."""
+        self._monitor.poll()
+        getattr(self, f"_{(phase := self.standing.phase)}")()
+        return None if phase == "act" else self.standing.phase
 
-    def after_admit(self, state: State) -> Literal["plan", "do"]:
-        if (report := self._report(state)).conforms:
-            self._refused_plans = 0
-            return "do"
-        self._refused_plans += 1
-        if self._desk.graph.task.level != "L2" or self._refused_plans > _PLAN_TRIES:
-            raise Stopped(f"The gate before Do refused: {' '.join(report.violation)}")
-        return "plan"
-
-    def do(self, state: State) -> State:
-        desk = self._desk
-        if self._check is None or self._doer is None:
-            self._monitor.enter("check", "looking at the workspace before any work")
-            self._check = Check(desk)
-            self._doer = Leader(desk, self._check) if desk.is_led("do") else Do(desk)
-        if self._is_rewording:
-            self._reword(self._doer)
-            return {}
-        self._cycle += 1
-        self._monitor.enter("do", f"cycle {self._cycle}")
-        try:
-            self._answer = self._doer.work()
-        except BudgetSpent as spent:
-            # The work may be whole although Do had no step left in which to say so.
-            if desk.versions.take() == desk.versions.start:
-                raise
-            self._answer, self._spent = "", str(spent)
-        return {}
-
-    def _reword(self, doer: Do | Leader) -> None:
-        """A false sentence over good work costs no cycle, and never loses the work its proof."""
-        self._rewordings += 1
-        self._monitor.enter("do", f"rewriting the answer, {self._rewordings} of {_REWORDINGS}")
-        try:
-            self._answer = doer.reword(self._answer)
-        except (BudgetSpent, ModelError) as error:
-            self._spent = str(error)
-
-    def check(self, state: State) -> State:
-        assert self._check is not None
-        self._monitor.enter("check", "judging the work and the answer")
-        is_last = self._rewordings >= _REWORDINGS or self._spent is not None
-        verdict = self._check.judge(
-            self._cycle, self._answer, reworded=self._is_rewording, is_last_rewording=is_last
-        )
-        self._is_rewording = needs_rewording(verdict, self._claims())
-        # An edit made while Check ran must make its evidence stale.
-        self._desk.versions.take()
-        return {"report": self._pass_gate("completed").iri}
-
-    def after_check(self, state: State) -> Literal["plan", "admit", "act"]:
-        criteria = [claim for claim in self._claims() if claim.criterion]
-        if self._is_rewording:
-            return "admit"
-        is_last = self._spent or self._cycle >= self._desk.frame().max_cycles
-        if self._report(state).conforms or is_last:
-            return "act"
-        if any(claim.verdict == "contradicted" for claim in criteria):
-            replan = self._desk.graph.task.level == "L2" and self._cycle % _CYCLES_PER_PLAN == 0
-            return "plan" if replan and not self._desk.is_led("plan") else "admit"
-        if (decision := self._verdict().decision) == "BLOCK":
-            return "act"
-        # All is proven, so what refuses is a shape of the user's.
-        if decision == "PASS" and {claim.verdict for claim in criteria} == {"supported"}:
-            return "admit"
-        # Nothing is known to be wrong, so Do gets one chance to make its work provable.
-        if any(claim.feedback for claim in criteria) and not self._has_advised:
-            self._has_advised = True
-            return "admit"
-        return "act"
-
-    def act(self, state: State) -> State:
-        self._monitor.enter("act", "closing")
-        status, reason = self._outcome(self._report(state))
-        if not (report := self._pass_gate("act")).conforms:
-            status, reason = "failed", f"The gate before Act refused: {' '.join(report.violation)}"
-        decision = self._verdict().decision
-        close_task(self._desk, status, reason, WITHHELD if decision == "BLOCK" else self._answer)
-        if decision == "PASS" and (session := self._desk.settings.session):
-            sessions, task = Sessions(self._desk.graph.log), self._desk.graph.task
-            known = sessions.load(session).after_answer(task.output)
-            sessions.save(session, known.with_job(task.goal, task.iri, status))
-        return {"report": report.iri}
-
-    def stop(self, status: Status, reason: str) -> None:
+    def stop(self, status: Status, reason: str, *, resumable: bool) -> None:
         """Close a task that cannot go on, keeping a record of what it left behind."""
         self._desk.versions.take()
-        close_unchecked(self._desk, max(self._cycle, 1))
-        close_task(self._desk, status, reason, WITHHELD if self._is_rewording else self._answer)
+        close_unchecked(self._desk, self.standing.cycle)
+        answer = WITHHELD if self.standing.is_rewording else self.standing.answer
+        close_task(self._desk, status, reason, answer, resumable=resumable)
 
-    def _outcome(self, completed_gate: GateReport) -> tuple[Status, str]:
-        verdict, claims = self._verdict(), self._claims()
-        criteria = [claim for claim in claims if claim.criterion]
-        counts, noun = (criteria, "criteria proven") if criteria else (claims, "claims supported")
-        open_claims = [claim for claim in counts if claim.verdict != "supported"]
-        tally = f"{len(counts) - len(open_claims)} of {len(counts)} {noun}"
-        if completed_gate.conforms:
-            return "completed", tally
-        if failed := [claim for claim in criteria if claim.verdict == "contradicted"]:
-            cause = self._spent or f"The budget of {counted(self._cycle, 'cycle')} is spent."
-            return "failed", f"{tally}. Not met: {failed[0].text} {failed[0].reason} {cause}"
-        if verdict.decision == "BLOCK":
-            faults = [claim.reason for claim in claims if claim.feedback and not claim.criterion]
-            fault = next(iter([*faults, *verdict.finding]), f"Its HRI is {verdict.hri:g}.")
-            return "blocked", f"{tally}. The answer was withheld. {fault}"
-        doubt = open_claims[0].reason if open_claims else " ".join(completed_gate.violation)
-        if self._spent:
-            return "failed", f"{tally}. {doubt} {self._spent}"
-        return (
-            "unverified",
-            f"{tally}. {doubt}" if claims else "The answer makes no claim to check.",
+    def _plan(self) -> None:
+        self._enter("plan", "planning")
+        if self.standing.refused_plans < _PLAN_TRIES:
+            make_plan(self._desk, self.standing.trouble)
+        else:
+            plan_in_one_step(self._desk)
+        with self._desk.graph.together():
+            self._raise_event("plan-done", "A plan is made.", cause=self._desk.graph.task.plan)
+            self.move_to(self.standing.then("admit", trouble=None))
+
+    def _admit(self) -> None:
+        graph, now = self._desk.graph, self.standing
+        if (report := self._pass_gate("do")).conforms:
+            with graph.together():
+                if now.is_sent_back:
+                    graph.add(send_back(self._desk))
+                self.move_to(now.then("do", refused_plans=0, is_sent_back=False))
+        elif graph.task.level == "L2" and now.refused_plans < _PLAN_TRIES:
+            self.move_to(now.then("plan", refused_plans=now.refused_plans + 1))
+        else:
+            raise Stopped(f"The gate before Do refused: {' '.join(report.violation)}")
+
+    def _do(self) -> None:
+        desk, now, perception = self._desk, self.standing, self._monitor.perception
+        self._check_agent  # noqa: B018 (it takes the baseline, which must come before any work)
+        rewording = f"rewriting the answer, {now.rewordings} of {_REWORDINGS}"
+        self._enter("do", rewording if now.is_rewording else f"cycle {now.cycle}")
+        perception.can_replan = self._can_replan()
+        perception.begin_cycle()
+        try:
+            after = now.then("check", answer=desk.secrets.mask(self._work()))
+        except PlanIsWrong as trouble:
+            after = now.then("plan", trouble=str(trouble))
+        except (BudgetSpent, ModelError) as error:
+            # A false sentence over good work never loses the work its proof.
+            if now.is_rewording:
+                after = now.then("check", spent=str(error))
+            # The work may be whole although Do had no step left in which to say so.
+            elif isinstance(error, BudgetSpent) and desk.versions.take() != desk.versions.start:
+                after = now.then("check", answer="", spent=str(error))
+            else:
+                raise
+        self.move_to(after)
+
+    def _work(self) -> str:
+        doer, now = self._doer, self.standing
+        if isinstance(doer, Do):
+            return doer.work()
+        return doer.reword(now.cycle, now.answer) if now.is_rewording else doer.work(now.cycle)
+
+    def _check(self) -> None:
+        check, now = self._check_agent, self.standing
+        self._enter("check", "judging the work and the answer")
+        is_last = now.rewordings >= _REWORDINGS or now.spent is not None
+        verdict = check.judge(
+            now.cycle, now.answer, reworded=now.is_rewording, is_last_rewording=is_last
         )
+        # An edit made while Check ran must make its evidence stale.
+        self._desk.versions.take()
+        report = self._pass_gate("completed")
+        self._monitor.look_for_word()
+        failure = check.failure.iri if check.failure else None
+        judged = now.then(
+            "act", verdict=verdict.iri, report=report.iri, failure=failure, is_rewording=False
+        )
+        with self._desk.graph.together():
+            self._raise_event("check-done", verdict.decision, cause=verdict.iri)
+            self.move_to(self._after_check(judged, verdict, report))
+
+    def _after_check(self, judged: Standing, verdict: Verdict, report: GateReport) -> Standing:
+        claims = self._claims(verdict)
+        criteria = [claim for claim in claims if claim.criterion]
+        back = judged.then("admit", is_sent_back=True)
+        # Neither of these is a fault in the work, so neither costs a cycle.
+        if needs_rewording(verdict, claims):
+            return back.then("admit", is_rewording=True, rewordings=judged.rewordings + 1)
+        if has_unread_steer(self._desk) and not judged.spent:
+            return back
+        if report.conforms or judged.spent or judged.cycle >= self._desk.frame().max_cycles:
+            return judged
+        back = back.then("admit", cycle=judged.cycle + 1)
+        if any(claim.verdict == "contradicted" for claim in criteria):
+            is_due = judged.cycle % _CYCLES_PER_PLAN == 0
+            return back.then("plan") if is_due and self._can_replan() else back
+        if verdict.decision == "BLOCK":
+            return judged
+        # All is proven, so what refuses is a shape of the user's.
+        if verdict.decision == "PASS" and {claim.verdict for claim in criteria} == {"supported"}:
+            return back
+        # Nothing is known to be wrong, so Do gets one chance to make its work provable.
+        if any(claim.feedback for claim in criteria) and not judged.has_advised:
+            return back.then("admit", has_advised=True)
+        return judged
+
+    def _act(self) -> None:
+        desk, now = self._desk, self.standing
+        self._enter("act", "closing")
+        verdict, report = (
+            desk.graph.get(now.verdict, Verdict),
+            desk.graph.get(now.report, GateReport),
+        )
+        status, reason = outcome(now, verdict, self._claims(verdict), report)
+        resumable = status == "failed"
+        if not (report := self._pass_gate("act")).conforms:
+            status, reason = "failed", f"The gate before Act refused: {' '.join(report.violation)}"
+            resumable = False
+        if verdict.decision == "PASS" and (session := desk.settings.session):
+            sessions, task = Sessions(desk.graph.log), desk.graph.task
+            known = sessions.load(session).after_answer(now.answer)
+            sessions.save(session, known.with_job(task.goal, task.iri, status))
+        answer = WITHHELD if verdict.decision == "BLOCK" else now.answer
+        close_task(desk, status, reason, answer, resumable=resumable)
+
+    @cached_property
+    def _check_agent(self) -> Check:
+        if not self._desk.journal.work_has_begun:
+            self._enter("check", "looking at the workspace before any work")
+        return Check(self._desk)
+
+    @cached_property
+    def _doer(self) -> Do | Leader:
+        desk = self._desk
+        return Leader(desk, self._check_agent, self._failure) if desk.is_led("do") else Do(desk)
+
+    def _failure(self) -> str:
+        shown = read_whole(self._desk.graph.log, self.standing.failure or "") or {}
+        return str(shown.get("text", ""))
+
+    def _can_replan(self) -> bool:
+        return self._desk.graph.task.level == "L2" and not self._desk.is_led("plan")
 
     def _pass_gate(self, gate: GateName) -> GateReport:
         graph = self._desk.graph
-        return graph.add(self._gates.inspect(gate, graph.triples))
+        # The built-in shapes look at no step, but a user's may look at any.
+        view = views.whole if self._gates.has_user_shapes else views.outline
+        return graph.add(self._gates.inspect(gate, view(graph.log, graph.task.iri)))
 
-    def _report(self, state: State) -> GateReport:
-        return self._desk.graph.get(state["report"], GateReport)
-
-    def _verdict(self) -> Verdict:
-        return self._desk.graph.get(self._desk.graph.task.judged_by, Verdict)
-
-    def _claims(self) -> list[Claim]:
-        return [self._desk.graph.get(iri, Claim) for iri in self._verdict().claim]
+    def _claims(self, verdict: Verdict) -> list[Claim]:
+        return [self._desk.graph.get(iri, Claim) for iri in verdict.claim]

@@ -6,7 +6,11 @@ from typing import Any
 
 from woodox.errors import UsageError
 from woodox.memory.log import Log
+from woodox.memory.owners import is_owned
+from woodox.memory.store import Store
 from woodox.ontology.terms import Document
+
+_OWNER_DIED = "Its owner is dead: the process crashed, or was killed. Nothing logged is lost."
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Usage:
     tool_calls: int
     input_tokens: int
     output_tokens: int
+    cost: float | None = None
+    """In US dollars, where the price is known."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,10 @@ class TaskResult:
     usage: Usage
     goal: str
     created_at: str
+    workspace: str
+    resumable: bool
+    owner: str | None
+    """`alive` while a process runs it, and `dead` if that process ended without a word."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -73,15 +83,25 @@ def read_task(log: Log, iri: str) -> Document:
     return task
 
 
-def read_result(log: Log, iri: str) -> TaskResult:
-    task = read_task(log, iri)
+def read_result(store: Store, log: Log, iri: str) -> TaskResult:
+    task, owner = read_task(log, iri), None
+    if task["status"] == "running":
+        owner = "alive" if is_owned(store, iri) else "dead"
+        # Read again, as the owner may have finished in between.
+        if (task := read_task(log, iri))["status"] != "running":
+            owner = None
+    if owner == "dead":
+        task |= {"status": "paused", "reason": _OWNER_DIED}
     verdict = log.node(task.get("judgedBy") or "")
+    words = ("status", "level", "summary", "output", "reason", "goal", "workspace")
     return TaskResult(
         task=iri,
-        **{key: task[key] for key in ("status", "level", "summary", "output", "reason", "goal")},
+        **{key: task[key] for key in words},
         verdict=read_verdict(verdict, map(log.node, verdict.get("claim", []))) if verdict else None,
-        usage=Usage(*log.totals(iri)),
+        usage=Usage(*log.totals(iri), log.cost(iri)),
         created_at=task["createdAt"],
+        resumable=task["status"] == "paused" or task.get("resumable", False),
+        owner=owner,
     )
 
 

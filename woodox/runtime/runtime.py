@@ -5,21 +5,30 @@ import contextlib
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, Self, get_args
 
 from woodox.errors import UsageError
-from woodox.memory.blackboard import Blackboard
+from woodox.memory.blackboard import Blackboard, resolve
 from woodox.memory.log import Log
+from woodox.memory.owners import is_owned
 from woodox.memory.store import Store
 from woodox.models.choose import open_model
+from woodox.models.prices import Prices
 from woodox.models.protocol import Model
-from woodox.ontology.nodes import Role
+from woodox.ontology.nodes import Role, Task
+from woodox.ontology.terms import Document
+from woodox.runtime import steering
 from woodox.runtime.events import Event
-from woodox.runtime.monitor import Watcher
-from woodox.runtime.result import TaskResult
+from woodox.runtime.executions import last_set_up
+from woodox.runtime.fork import branch_off
+from woodox.runtime.replay import Recording
+from woodox.runtime.result import TaskResult, read_task
+from woodox.runtime.steering import demand_unfinished
 from woodox.runtime.task_run import BUILT_IN_TOOLS, TaskRun
+from woodox.runtime.watch.reporter import Watcher
 from woodox.settings.schema import Settings
 from woodox.settings.sources import existing_workspace
 from woodox.shapes.gate import Gates
@@ -28,13 +37,16 @@ from woodox.tools.tool import Tool
 from woodox.validator.sources.web import engine_named
 
 _MAX_GOAL_CHARACTERS = 1024 * 1024
+# A follow-up keeps the other settings of the task that it follows.
+_OF_ONE_GOAL = ("check", "may_edit", "level")
 
 
 class Runtime:
     """Runs tasks in one workspace, and reads their history.
 
     Other keywords are settings (`level`, `max_steps`, `allow_network` and so on), here or for one
-    task. `approve` is asked about each command where there is no sandbox.
+    task. `approve` is asked about each call that needs a person; without it, such a call pauses
+    the task.
     """
 
     def __init__(
@@ -90,8 +102,64 @@ class Runtime:
         on_event: Callable[[Event], None] | None = None,
         **settings: Any,
     ) -> TaskResult:
-        """Run a task to its end. Bad input raises `UsageError`; a failed task is a result."""
+        """Run a task to its end. Bad input raises `UsageError`; a failed task is a result.
+
+        With `follows=TASK` it is a follow-up, which remembers that task.
+        """
         return self._process(goal, checks, settings, on_event, threading.Event())
+
+    def resume(
+        self, task: str, *, on_event: Callable[[Event], None] | None = None, **settings: Any
+    ) -> TaskResult:
+        """Go on after a crash, a pause or a spent budget. `workspace=` is for one that moved."""
+        node = self._task(task)
+        demand_unfinished(Task.model_validate(node))
+        workspace = existing_workspace(settings.pop("workspace", None) or node["workspace"])
+        run = self._prepare(workspace, settings, on_event, threading.Event(), like=node["@id"])
+        return run.resume(node["@id"], workspace)
+
+    def fork(
+        self,
+        task: str,
+        at: int,
+        *,
+        workspace: str | os.PathLike[str] | None = None,
+        on_event: Callable[[Event], None] | None = None,
+        **settings: Any,
+    ) -> TaskResult:
+        """Run a new task that shares the first `at` steps of `task`, in a folder of its own."""
+        node = self._task(task)
+        run = self._prepare(
+            self._workspace, settings, on_event, threading.Event(), like=node["@id"]
+        )
+        branch, folder = branch_off(self._store, run.log, node["@id"], at, workspace)
+        return run.resume(branch, folder)
+
+    def replay(self, task: str, *, on_event: Callable[[Event], None] | None = None) -> list[str]:
+        """Run a task's recorded replies again, on a copy and with no model. Returns what differs."""
+        recording = Recording(self._store, self._open_log(), self._task(task)["@id"])
+        with recording.stage() as (workspace, store):
+            options = {"store": store.folder, "approve": recording.approve, "tools": self._tools}
+            with Runtime(workspace, model=recording, **options) as twin:  # type: ignore[arg-type]
+                settings = recording.settings(self._flags)
+                run = twin._prepare(workspace, settings, on_event, threading.Event())
+                return recording.compare(run.log, run.start(recording.goal, workspace))
+
+    def approve(self, task: str) -> None:
+        """Let the call that a task waits on go ahead, once the task is resumed."""
+        steering.answer(self._open_log(), self._task(task)["@id"], "approve")
+
+    def deny(self, task: str, reason: str = "") -> None:
+        """Refuse the call that a task waits on. The agent is told the reason."""
+        steering.answer(self._open_log(), self._task(task)["@id"], "deny", reason)
+
+    def steer(self, task: str, text: str) -> None:
+        """Add to an unfinished task. The words stay in every later prompt."""
+        steering.steer(self._open_log(), self._task(task)["@id"], text)
+
+    def cancel(self, task: str) -> None:
+        """Stop a task for good, whichever process runs it."""
+        steering.cancel(self._store, self._open_log(), self._task(task)["@id"])
 
     async def aprocess_task(
         self,
@@ -142,8 +210,34 @@ class Runtime:
             raise UsageError("The goal is empty. Say what should be done.")
         if len(goal) > _MAX_GOAL_CHARACTERS:
             raise UsageError("The goal is over the limit of 1 MB. Shorten it.")
-        given = {k: v for k, v in {"check": checks, **overrides}.items() if v is not None}
-        settings = Settings.load(existing_workspace(self._workspace), self._flags | given)
+        given = {"check": checks, **overrides}
+        if (follows := given.pop("follows", None)) is not None:
+            follows = self._task(follows)["@id"]
+            if is_owned(self._store, follows):
+                raise UsageError(f"{follows} is still running. Use `woodox steer`, or wait for it.")
+        workspace = existing_workspace(self._workspace)
+        run = self._prepare(workspace, given, watcher, cancel, like=follows, forgets=_OF_ONE_GOAL)
+        if days := run.settings.keep_days:
+            apply_retention(self._store, run.log, days)
+        return run.start(goal.strip(), workspace, follows)
+
+    def _prepare(
+        self,
+        workspace: Path,
+        overrides: Mapping[str, Any],
+        watcher: Watcher | None,
+        cancel: threading.Event,
+        *,
+        like: str | None = None,
+        forgets: Collection[str] = (),
+    ) -> TaskRun:
+        """`like` is the task whose settings hold, but for `forgets`, where no flag is given."""
+        flags = self._flags | {k: v for k, v in overrides.items() if v is not None}
+        if like:
+            set_up = last_set_up(self._open_log(), like)
+            settings = set_up.again(workspace, flags, [t.name for t in self._tools], forgets)
+        else:
+            settings = Settings.load(workspace, flags)
         gates = Gates(settings.shapes)
         if settings.search:
             engine_named(settings.search)  # A bad one is refused now, not after the work.
@@ -155,8 +249,8 @@ class Runtime:
         with self._lock:
             models = {role: self._model(role, settings, notify) for role in get_args(Role)}
             sandboxed = self._has_sandbox(settings, notify)
-        run = TaskRun(
-            workspace=self._workspace,
+        Prices(settings).demand_known(model.name for model in models.values())
+        return TaskRun(
             store=self._store,
             log=self._open_log(),
             settings=settings,
@@ -164,11 +258,14 @@ class Runtime:
             models=models,
             tools=self._tools,
             sandboxed=sandboxed,
-            approve=(lambda _: True) if settings.yes else self._approve,
+            approve=self._approve,
             watcher=watcher,
             cancel=cancel,
         )
-        return run.execute(goal.strip())
+
+    def _task(self, reference: str) -> Document:
+        log = self._open_log() if self._store.exists() else Log(None)
+        return read_task(log, resolve(log, reference))
 
     def _open_log(self) -> Log:
         if self._closed:
@@ -190,11 +287,10 @@ class Runtime:
         if self._sandboxed is None:
             self._sandboxed = (cause := why_no_sandbox()) is None
             if cause:
-                asks = "Each command needs your approval." if self._approve else None
-                then = asks or "Commands are refused unless you pass --yes."
-                notify(
-                    f"No sandbox: {cause}. {'Commands run unconfined.' if settings.yes else then}"
+                then = (
+                    "Commands run unconfined." if settings.yes else "Each command needs approval."
                 )
+                notify(f"No sandbox: {cause}. {then}")
         return self._sandboxed
 
 

@@ -1,8 +1,7 @@
-"""One task from its goal to its result. However it ends, the log says how."""
+"""One execution of a task: from its goal, or from where it was left, to a result."""
 
 import contextlib
 import os
-import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,29 +9,43 @@ from pathlib import Path
 from typing import Any
 
 from woodox.agents.bench import SandboxBench
+from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
-from woodox.agents.runner import result_limit
+from woodox.agents.do import demand_room
+from woodox.agents.journal import Journal
 from woodox.agents.supervisor import frame_task, house_rules
 from woodox.agents.versions import Versions
-from woodox.errors import Cancelled, WoodoxError
+from woodox.errors import DiskFull
 from woodox.memory.log import Log
+from woodox.memory.owners import Ownership, owning
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.choose_embedder import embedder_for
+from woodox.models.prices import Prices
 from woodox.models.protocol import Model
-from woodox.ontology.nodes import Role, Status, Task, now
-from woodox.runtime.monitor import TaskMonitor, Watcher
+from woodox.ontology.nodes import Execution, Node, Note, Role, Status, Task, now
+from woodox.runtime.ending import Ending
+from woodox.runtime.executions import new_execution
+from woodox.runtime.leftovers import clear_away, scratch_folder
 from woodox.runtime.phases import Phases
+from woodox.runtime.recovery import demand_budget, recover
 from woodox.runtime.result import TaskResult, read_result
+from woodox.runtime.standing import Standing
+from woodox.runtime.steering import demand_unfinished
 from woodox.runtime.topology import run_topology
+from woodox.runtime.watch.consent import Approver, Consent, Terminal
+from woodox.runtime.watch.monitor import TaskMonitor
+from woodox.runtime.watch.reporter import Watcher
 from woodox.settings.schema import Settings
 from woodox.shapes.gate import Gates
+from woodox.text import clip
 from woodox.tools.files import FileTools
-from woodox.tools.gate import SystemCallGate
+from woodox.tools.gate import Hooks, SystemCallGate
+from woodox.tools.permissions import Permissions
 from woodox.tools.recall import Recall, give_up
 from woodox.tools.sandbox.policy import Policy
 from woodox.tools.secrets import Secrets
-from woodox.tools.shell import DEFAULT_SECONDS, Approver, Shell
+from woodox.tools.shell import DEFAULT_SECONDS, Shell
 from woodox.tools.tool import Tool
 from woodox.tools.workspace import Workspace
 
@@ -41,7 +54,6 @@ BUILT_IN_TOOLS = ("read_file", "write_file", "edit_file", "search", "run", "reca
 
 @dataclass(frozen=True)
 class TaskRun:
-    workspace: Path
     store: Store
     log: Log
     settings: Settings
@@ -49,74 +61,120 @@ class TaskRun:
     models: Mapping[Role, Model]
     tools: Sequence[Tool[..., Any]]
     sandboxed: bool
-    approve: Approver | None
+    approve: Approver | Terminal | None
     watcher: Watcher | None
     cancel: threading.Event
 
-    def execute(self, goal: str) -> TaskResult:
-        rules = house_rules(self.workspace)
-        with tempfile.TemporaryDirectory(prefix="woodox-", ignore_cleanup_errors=True) as folder:
-            scratch = Path(folder).resolve()
-            task = Task(goal=goal, workspace=str(self.workspace), level=self.settings.level or "L1")
-            graph = TaskGraph(self.log, task)
-            monitor = TaskMonitor(graph, self.settings, self.watcher, self.cancel)
-            desk = self._desk(graph, Versions(graph, self.store, scratch), monitor, scratch)
-            try:
-                _carry_through(desk, Phases(desk, self.gates, monitor), monitor, rules)
-            finally:
-                result = read_result(self.log, task.iri)
-                monitor.tell("end", result.status, result=result)
-            return result
+    def start(self, goal: str, workspace: Path, follows: str | None = None) -> TaskResult:
+        rules, level = house_rules(workspace), self.settings.level or "L1"
+        permissions = self._permissions(workspace)
+        task = Task(goal=goal, workspace=str(workspace), level=level, follows=follows)
+        first: list[Node] = [execution := self._execution()]
+        if follows:
+            first.append(Note(text=f"That task is over. The user now asks: {clip(goal, 2000)}"))
+        with owning(self.store, task.iri) as ownership:
+            graph = TaskGraph(self.log, task, *first)
+            return self._execute(graph, execution, ownership, permissions, rules)
+
+    def resume(self, task: str, workspace: Path) -> TaskResult:
+        permissions = self._permissions(workspace)
+        with owning(self.store, task) as ownership:
+            graph = TaskGraph.reopen(self.log, task)
+            demand_unfinished(was := graph.task)
+            demand_budget(graph, self.settings)
+            rules = None if was.frame else house_rules(workspace)
+            with graph.together():
+                execution = graph.add(self._execution())
+                closed = dict.fromkeys(("resumable", "ended_at_time", "diff"))
+                words = dict.fromkeys(("reason", "summary", "output"), "")
+                graph.amend_task(status="running", workspace=str(workspace), **closed, **words)
+            return self._execute(graph, execution, ownership, permissions, rules, was.status)
+
+    def _execute(
+        self,
+        graph: TaskGraph,
+        execution: Execution,
+        ownership: Ownership,
+        permissions: Permissions,
+        rules: str | None,
+        was: Status | None = None,
+    ) -> TaskResult:
+        monitor = TaskMonitor(
+            graph, self.settings, ownership, self.store.folder, self.watcher, self.cancel
+        )
+        ending = Ending(graph, monitor, Secrets(os.environ))
+        try:
+            with ending:
+                monitor.perception.raise_event("task-start", "resumed" if was else "begun")
+                desk = self._desk(graph, monitor, permissions, ending.secrets)
+                phases = ending.phases = Phases(desk, self.gates, monitor)
+                if was:
+                    monitor.reporter.enter("supervisor", f"resuming in {graph.task.workspace}")
+                    alive_at = ownership.last_owner_alive_at
+                    recover(desk, phases, monitor.perception, alive_at, had_failed=was == "failed")
+                if graph.task.frame is None:
+                    monitor.reporter.enter("supervisor", "framing the task")
+                    frame_task(desk, rules)
+                    monitor.notify(f"{graph.task.level}, {desk.frame().goal_kind}")
+                    phases.move_to(Standing(phase="plan" if graph.task.level == "L2" else "admit"))
+                if not desk.is_led("do"):
+                    demand_room(desk)
+                run_topology(graph.task.level, phases)
+        finally:
+            with contextlib.suppress(DiskFull):
+                graph.amend(execution, seconds=monitor.budgets.own_seconds, ended_at_time=now())
+            result = ending.as_it_stands(read_result(self.store, self.log, graph.task.iri))
+            clear_away(self.store, graph.task)
+            monitor.reporter.tell("end", result.status, result=result)
+        return result
+
+    def _execution(self) -> Execution:
+        return new_execution(self.settings, self.models, [tool.name for tool in self.tools])
+
+    def _permissions(self, workspace: Path) -> Permissions:
+        settings, names = self.settings, [*BUILT_IN_TOOLS, *(tool.name for tool in self.tools)]
+        return Permissions(
+            {"allow": settings.allow, "deny": settings.deny, "ask": settings.ask}, names, workspace
+        )
 
     def _desk(
-        self, graph: TaskGraph, versions: Versions, monitor: TaskMonitor, scratch: Path
+        self, graph: TaskGraph, monitor: TaskMonitor, permissions: Permissions, secrets: Secrets
     ) -> Desk:
-        settings, secrets = self.settings, Secrets(os.environ)
-        workspace = Workspace(self.workspace, self.store.folder, settings.allow_path)
+        settings, scratch = self.settings, scratch_folder(graph.task)
+        workspace = Workspace(Path(graph.task.workspace), self.store.folder, settings.allow_path)
+        versions, journal = Versions(graph, self.store, scratch), Journal(self.log, graph.task.iri)
 
         # A scratch folder each, so that nothing Do leaves in a cache can sway Check.
         def shell(role: str) -> Shell:
-            (scratch / role).mkdir()
+            (scratch / role).mkdir(exist_ok=True)
             policy = Policy.of(workspace, scratch / role, network=settings.allow_network)
             seconds = settings.tool_timeout or DEFAULT_SECONDS
-            return Shell(policy, self.sandboxed, self.approve, monitor.poll, seconds)
+            return Shell(policy, self.sandboxed, monitor.poll, seconds)
+
+        def before(tool: str, arguments: Mapping[str, Any]) -> None:
+            monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
+            monitor.poll()
 
         files = FileTools(workspace, secrets)
-        context = settings.context_tokens or self.models["do"].context_tokens
-        recall = Recall(
-            self.store, graph, result_limit(context, "recall") * 9 // 10, embedder_for(settings)
-        )
+        page = result_limit(settings.context_tokens or self.models["do"].context_tokens, "recall")
+        recall = Recall(self.store, graph, page * 9 // 10, embedder_for(settings))
         built_in: list[Any] = [files.read_file, files.write_file, files.edit_file, files.search]
         built_in += [shell("do").run, recall.recall, give_up]
-        gate = SystemCallGate(graph, secrets, [*map(Tool, built_in), *self.tools])
-        bench = SandboxBench(gate, shell("check"), versions, settings.tool_timeout)
-        own_tools = frozenset(tool.name for tool in self.tools)
-        return Desk(
-            graph, settings, self.models, gate, secrets, versions, bench, monitor, own_tools
+        consent = Consent(
+            graph, monitor, permissions, secrets, self.sandboxed, settings.yes, self.approve
         )
-
-
-def _carry_through(desk: Desk, phases: Phases, monitor: TaskMonitor, rules: str | None) -> None:
-    try:
-        monitor.enter("supervisor", "framing the task")
-        frame_task(desk, rules)
-        monitor.notify(f"{desk.graph.task.level}, {desk.frame().goal_kind}")
-        run_topology(desk.graph.task, phases)
-    except WoodoxError as error:
-        _stop(desk, phases, "cancelled" if isinstance(error, Cancelled) else "failed", str(error))
-    except (KeyboardInterrupt, SystemExit):
-        _stop(desk, phases, "cancelled", "The user stopped the task.")
-        raise
-    except Exception as error:
-        _stop(desk, phases, "failed", f"An unexpected error: {type(error).__name__}: {error}")
-        raise
-
-
-def _stop(desk: Desk, phases: Phases, status: Status, reason: str) -> None:
-    if desk.graph.task.status != "running":
-        return
-    with contextlib.suppress(WoodoxError, OSError):
-        phases.stop(status, reason)
-        return
-    # The workspace itself may be what is gone.
-    desk.graph.amend_task(status=status, reason=desk.secrets.mask(reason), ended_at_time=now())
+        tools = [*map(Tool, built_in), *self.tools]
+        gate = SystemCallGate(graph, secrets, tools, Hooks(consent, before, versions.after))
+        return Desk(
+            graph=graph,
+            settings=settings,
+            models=self.models,
+            gate=gate,
+            secrets=secrets,
+            versions=versions,
+            bench=SandboxBench(gate, shell("check"), versions, journal, settings.tool_timeout),
+            monitor=monitor,
+            journal=journal,
+            prices=Prices(settings),
+            own_tools=frozenset(tool.name for tool in self.tools),
+        )

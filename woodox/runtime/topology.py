@@ -1,25 +1,45 @@
 """Each level as a LangGraph graph. Check and its loop back to Do are part of every one."""
 
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any, TypedDict
+
 from langgraph.graph import END, START, StateGraph
 
-from woodox.ontology.nodes import Task
-from woodox.runtime.phases import Phases, State
+from woodox.ontology.nodes import Phase
+from woodox.runtime.phases import Phases
 
 # The cycle budget ends every loop, so LangGraph's own limit must never come first.
 _NO_LIMIT = 1_000_000
+_LEADS_TO: dict[Phase, list[str]] = {
+    "plan": ["admit"],
+    "admit": ["plan", "do"],
+    "do": ["plan", "check"],
+    "check": ["plan", "admit", "act"],
+    "act": [END],
+}
 
 
-def run_topology(task: Task, phases: Phases) -> None:
+class State(TypedDict):
+    """The rest is in the log, as the task's latest checkpoint."""
+
+    next: str
+
+
+def run_topology(level: str, phases: Phases) -> None:
+    names = [name for name in _LEADS_TO if name != "plan" or level == "L2"]
     graph = StateGraph(State)
-    has_plan = task.level == "L2"
-    if has_plan:
-        graph.add_node("plan", phases.plan).add_edge("plan", "admit")
-    graph.add_node("admit", phases.admit).add_node("do", phases.do)
-    graph.add_node("check", phases.check).add_node("act", phases.act)
-    back_to_plan = ["plan"] if has_plan else []
-    graph.add_edge(START, "plan" if has_plan else "admit")
-    graph.add_conditional_edges("admit", phases.after_admit, [*back_to_plan, "do"])
-    graph.add_edge("do", "check")
-    graph.add_conditional_edges("check", phases.after_check, [*back_to_plan, "admit", "act"])
-    graph.add_edge("act", END)
-    graph.compile().invoke({"task": task.iri}, {"recursion_limit": _NO_LIMIT})
+    for name in names:
+        graph.add_node(name, _node(phases))
+        ways = [way for way in _LEADS_TO[name] if way in (*names, END)]
+        graph.add_conditional_edges(name, itemgetter("next"), ways)
+    # A resumed task may enter anywhere.
+    graph.add_conditional_edges(START, itemgetter("next"), list(map(str, names)))
+    graph.compile().invoke({"next": phases.standing.phase}, {"recursion_limit": _NO_LIMIT})
+
+
+def _node(phases: Phases) -> Callable[..., Any]:
+    def run(state: State) -> State:
+        return {"next": phases.advance() or END}
+
+    return run

@@ -47,6 +47,15 @@ def _as_table(value: Any) -> Any:
     return value
 
 
+def _as_prices(value: Any) -> Any:
+    if not isinstance(value, dict):
+        entries = (str(entry).rpartition("=") for entry in _as_list(value))
+        value = {model or "*": prices.split(",") for model, _, prices in entries}
+    if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in value.values()):
+        raise ValueError("write it as MODEL=IN,OUT, in dollars for a million tokens")
+    return {model.strip().lower(): pair for model, pair in value.items()}
+
+
 def _not_blank(value: str) -> str:
     if not value.strip() or "\0" in value:
         raise ValueError("it must not be blank")
@@ -70,6 +79,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Words = Annotated[str, AfterValidator(_not_blank)]
 Folder = Annotated[Path, AfterValidator(_existing_folder)]
 Seconds = Annotated[float, Field(gt=0, lt=1e8)]
+Dollars = Annotated[float, Field(ge=0, lt=1e9)]
 Share = Annotated[float, Field(ge=0, le=1)]
 LevelName = Annotated[Literal["L0", "L1", "L2"], BeforeValidator(lambda level: str(level).upper())]
 RoleName = Literal["supervisor", "plan", "do", "check", "act"]
@@ -91,10 +101,16 @@ class Settings(BaseModel):
     max_cycles: PositiveInt = 5
     max_tokens: PositiveInt | None = None
     max_seconds: Seconds | None = None
+    max_cost: Annotated[float, Field(gt=0, lt=1e9)] | None = None
+    price: Annotated[dict[str, tuple[Dollars, Dollars]], BeforeValidator(_as_prices)] = {}
+    cycle_timeout: Seconds = 3600
     context_tokens: PositiveInt | None = None
     tool_timeout: Seconds | None = None
     allow_network: bool = False
     allow_path: Many[Folder] = ()
+    allow: Many[Words] = ()
+    deny: Many[Words] = ()
+    ask: Many[Words] = ()
     yes: bool = False
     session: Words | None = None
     strict: bool = False
@@ -110,10 +126,16 @@ class Settings(BaseModel):
     query_timeout: Seconds = DEFAULT_QUERY_TIMEOUT
 
     @classmethod
-    def load(cls, workspace: Path, flags: Mapping[str, Any]) -> Self:
+    def load(
+        cls, workspace: Path, flags: Mapping[str, Any], kept: Mapping[str, Any] | None = None
+    ) -> Self:
+        """`kept` are the settings of an earlier run, which only flags override."""
         given = gather(workspace, cls.model_fields, flags)
         if url := os.environ.get("OPENAI_BASE_URL"):
             given.setdefault("base_url", Given(url, "OPENAI_BASE_URL"))
+        for name, value in (kept or {}).items():
+            if flags.get(name) is None:
+                given[name] = Given(value, f"The task's own setting `{name}`")
         try:
             settings = cls.model_validate({name: value for name, (value, _) in given.items()})
         except ValidationError as error:

@@ -40,6 +40,7 @@ class Gates:
     """The built-in gates, joined by the user's files of the same names in `extra`."""
 
     def __init__(self, extra: Path | None = None) -> None:
+        self.has_user_shapes = extra is not None
         # A user's file is a graph of its own, so it can add to a gate but never switch one off.
         self._shapes: dict[str, dict[Path, Graph]] = {}
         for gate in get_args(GateName):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from woodox.errors import Refused, Stopped, ToolError, UsageError
+from woodox.errors import GaveUp, Refused, Stopped, ToolError, UsageError
 from woodox.memory.excerpt import excerpt
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Refusal, Role, ToolCall, ToolResult, now
@@ -27,15 +27,33 @@ class Outcome:
     text: str
     exit_code: int
     refused: bool = False
+    interrupted: bool = False
 
     def for_prompt(self, limit: int) -> str:
         return excerpt(self.text, limit, self.result)
 
 
+@dataclass(frozen=True)
+class Hooks:
+    """What the runtime does around a call that has passed the gate's own checks."""
+
+    consent: Callable[[Role, str, Mapping[str, Any]], None] = lambda *_: None
+    """Raises `Refused`, or `Paused` to wait for a person."""
+    before: Callable[[str, Mapping[str, Any]], object] = lambda *_: None
+    after: Callable[[str, Mapping[str, Any], str], object] = lambda *_: None
+
+
 class SystemCallGate:
-    def __init__(self, graph: TaskGraph, secrets: Secrets, tools: Iterable[Tool[..., Any]]) -> None:
+    def __init__(
+        self,
+        graph: TaskGraph,
+        secrets: Secrets,
+        tools: Iterable[Tool[..., Any]],
+        hooks: Hooks | None = None,
+    ) -> None:
         self._graph = graph
         self._secrets = secrets
+        self._hooks = hooks or Hooks()
         self._tools: dict[str, Tool[..., Any]] = {}
         for tool in tools:
             # A second `search` would also inherit the first one's leave to run in Plan and Check.
@@ -51,26 +69,53 @@ class SystemCallGate:
         self, role: Role, name: str, arguments: Mapping[str, Any] | str, cause: str | None = None
     ) -> Outcome:
         """Make a call for an agent. `arguments` is a string if it could not be read as JSON."""
-        return self.record(
-            role, name, arguments, lambda: self._invoke(role, name, arguments), cause
-        )
+        try:
+            valid = self._validate(role, name, arguments)
+            # Before the call is logged: one that waits for a person has not begun.
+            self._hooks.consent(role, name, valid)
+        except Refused as refusal:
+            return self._log_refusal(self._log_call(role, name, arguments, cause), refusal)
+        self._hooks.before(name, valid)
+        call = self._log_call(role, name, arguments, cause)
+        try:
+            return self._run(call, lambda: self._invoke(name, valid))
+        finally:
+            self._hooks.after(name, valid, call.iri)
 
     def record(
-        self,
-        role: Role,
-        name: str,
-        arguments: Mapping[str, Any] | str,
-        action: Callable[[], Output],
-        cause: str | None = None,
+        self, arguments: Mapping[str, Any], snapshot: str, action: Callable[[], Output]
     ) -> Outcome:
-        """Log a call, then do it. Only the runtime comes here directly, to run the criteria."""
-        call = self._log_call(role, name, arguments, cause)
+        """Run a command of Check's own on a snapshot. No agent comes this way."""
+        try:
+            self._hooks.consent("check", "run", arguments)
+        except Refused as refusal:
+            return self._log_refusal(self._log_call("check", "run", arguments), refusal)
+        return self._run(self._log_call("check", "run", arguments, snapshot=snapshot), action)
+
+    def abandon(self, call: ToolCall, cause: str) -> None:
+        """Close a call that was cut off."""
+        text = (
+            f"Interrupted, outcome unknown. {cause} The call may have done all of its work, some "
+            "or none, and was not repeated. Look at its effects before you make it again."
+        )
+        with self._graph.together():
+            self._graph.amend(call, interrupted=True, ended_at_time=now())
+            self._graph.add(ToolResult(text=text, was_generated_by=call.iri))
+
+    def seconds_taken(self, call: str) -> float:
+        logged = self._graph.get(call, ToolCall)
+        return ((logged.ended_at_time or now()) - logged.created_at).total_seconds()
+
+    def _run(self, call: ToolCall, action: Callable[[], Output]) -> Outcome:
         try:
             output = action()
         except Refused as refusal:
             return self._log_refusal(call, refusal)
-        except Stopped as stop:
-            self._log_result(call, Output(str(stop), 1))
+        except (Stopped, KeyboardInterrupt) as stop:
+            if isinstance(stop, GaveUp):
+                self._log_result(call, Output(str(stop), 1))
+            else:
+                self.abandon(call, str(stop) or "The user paused the task.")
             raise
         except ToolError as error:
             output = Output(f"Error: {error}", 1)
@@ -78,7 +123,9 @@ class SystemCallGate:
             output = Output(f"Error: {type(error).__name__}: {error}", 1)
         return self._log_result(call, output)
 
-    def _invoke(self, role: Role, name: str, arguments: Mapping[str, Any] | str) -> Output:
+    def _validate(
+        self, role: Role, name: str, arguments: Mapping[str, Any] | str
+    ) -> dict[str, Any]:
         offered = self.offered(role)
         if (tool := self._tools.get(name)) not in offered or tool is None:
             names = ", ".join(tool.name for tool in offered) or "none"
@@ -93,19 +140,31 @@ class SystemCallGate:
                 f"The arguments of {name} were cut short or are not a JSON object, so nothing was "
                 "done. Send the call again, in smaller parts if it was long.",
             )
-        valid = tool.validate(arguments)
-        if name == "run" and self._secrets.holds_mask(valid.get("command", "")):
+        try:
+            return tool.validate(arguments)
+        except Refused:
+            raise
+        except Exception as error:  # A validator of the user's own may raise anything.
+            raise Refused("schema", f"Bad arguments for {name}. {error}") from error
+
+    def _invoke(self, name: str, arguments: dict[str, Any]) -> Output:
+        if name == "run" and self._secrets.holds_mask(arguments["command"]):
             raise ToolError(
                 "A command would get the mask, not the secret that it stands for. "
                 "Use edit_file or write_file, which put the real value back."
             )
-        return tool.invoke(valid)
+        return self._tools[name].invoke(arguments)
 
     def _log_call(
-        self, role: Role, name: str, arguments: Mapping[str, Any] | str, cause: str | None
+        self,
+        role: Role,
+        name: str,
+        arguments: Mapping[str, Any] | str,
+        cause: str | None = None,
+        snapshot: str | None = None,
     ) -> ToolCall:
         # Each string is masked as it reads, before JSON escapes it; then again beside its key.
-        text = self._masked(arguments)
+        text = self._secrets.mask_all(arguments)
         if not isinstance(text, str):
             text = self._secrets.mask(json.dumps(text, ensure_ascii=False, default=str))
         call = ToolCall(
@@ -114,15 +173,9 @@ class SystemCallGate:
             arguments=clip(text, _INLINE),
             content=self._graph.blob(text) if len(text) > _INLINE else None,
             was_informed_by=cause,
+            snapshot=snapshot,
         )
         return self._graph.add(call)
-
-    def _masked(self, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {key: self._masked(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self._masked(item) for item in value]
-        return self._secrets.mask(value) if isinstance(value, str) else value
 
     def _log_result(self, call: ToolCall, output: Output) -> Outcome:
         text = self._secrets.mask(inert(output.text))

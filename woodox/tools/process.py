@@ -15,6 +15,11 @@ TIMED_OUT = 124
 KEPT_AT_EACH_END = 8 * 1024 * 1024
 MAX_OUTPUT = 256 * 1024 * 1024
 _TICK = 0.05
+# Standard input is a pipe that only the runtime holds. However the runtime dies, the pipe closes,
+# and a watcher left in the command's process group ends that group.
+_LIFELINE = (
+    'exec 3<&0 </dev/null; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
+)
 
 
 class _Ends:
@@ -46,13 +51,13 @@ def run_process(
     seconds: float,
     poll: Callable[[], None],
 ) -> Output:
-    """Run `argv` with no input. Its process group ends with it, or when `poll` raises."""
+    """Run `argv` with no input. Its process group ends with it, with us, or if `poll` raises."""
     output = _Ends()
     with subprocess.Popen(
-        argv,
+        ["/bin/sh", "-c", _LIFELINE, "sh", *argv],
         cwd=cwd,
         env=environment,
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,

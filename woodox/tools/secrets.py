@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from woodox.errors import ToolError
 
@@ -116,6 +117,14 @@ class Secrets:
                 text = pattern.sub(self._mask_group, text)
         return text
 
+    def mask_all(self, value: Any) -> Any:
+        """`mask` for each string in a JSON value."""
+        if isinstance(value, Mapping):
+            return {key: self.mask_all(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.mask_all(item) for item in value]
+        return self.mask(value) if isinstance(value, str) else value
+
     def restore(self, text: str, file_text: str) -> str:
         """Put real values back into text bound for a file that now holds `file_text`.
 
@@ -123,6 +132,12 @@ class Secrets:
         """
 
         def real(match: re.Match[str]) -> str:
+            # A mask from before a resuming, written as it is, would replace the secret.
+            if match[0] not in self._values and match[0] not in file_text:
+                raise ToolError(
+                    f"{match[0]} is out of date. Nothing was written. Read the file that holds "
+                    "the secret again, and use the mask that it shows."
+                )
             value = self._values.get(match[0], match[0])
             if value in self._from_environment and value not in file_text:
                 raise ToolError(
@@ -134,7 +149,7 @@ class Secrets:
         return _MASK.sub(real, text)
 
     def holds_mask(self, text: str) -> bool:
-        return any(mask in self._values for mask in _MASK.findall(text))
+        return _MASK.search(text) is not None
 
     def _mask_group(self, match: re.Match[str]) -> str:
         # Masks never nest, as `restore` makes one pass.

@@ -1,4 +1,4 @@
-"""The `run` tool: a shell command in the sandbox or, without one, with a person's consent."""
+"""The `run` tool: a shell command, in the sandbox if there is one."""
 
 import errno
 import os
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from woodox.errors import Refused, ToolError
+from woodox.errors import ToolError
 from woodox.text import plain
 from woodox.tools.process import run_process
 from woodox.tools.sandbox.bubblewrap import Copy, bubblewrap
@@ -18,14 +18,12 @@ from woodox.tools.text_file import encodable
 from woodox.tools.tool import Output
 
 DEFAULT_SECONDS = 600.0
-Approver = Callable[[str], bool]
 
 
 @dataclass(frozen=True)
 class Shell:
     policy: Policy
     sandboxed: bool
-    approve: Approver | None
     poll: Callable[[], None]
     seconds: float = DEFAULT_SECONDS
 
@@ -37,8 +35,6 @@ class Shell:
         if "\0" in command:
             raise ToolError("The command holds a NUL character.")
         command = encodable(command)
-        if not self.sandboxed:
-            self._ask(command)
         for name in PRIVATE_FOLDERS:
             (self.policy.scratch / name).mkdir(parents=True, exist_ok=True)
         # A mount cannot guard a file that is not there.
@@ -65,16 +61,6 @@ class Shell:
             if error.errno == errno.E2BIG:
                 raise ToolError("The command is too long. Write it to a file first.") from error
             raise ToolError(f"The command could not start: {error}.") from error
-
-    def _ask(self, command: str) -> None:
-        if self.approve is None:
-            raise Refused(
-                "sandbox",
-                "There is no sandbox, and no terminal at which to approve the command. "
-                "The user can install a sandbox, or pass --yes.",
-            )
-        if not self.approve(command):
-            raise Refused("sandbox", "There is no sandbox, and the user declined the command.")
 
     def _link_borrowed(self, copy: Copy) -> None:
         for name in filter(copy.has_room_for, copy.borrowed):

@@ -7,11 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from woodox.errors import Refused
-from woodox.memory.store import STORE_NAME
+from woodox.memory.store import STORE_NAME, Store
 from woodox.settings.sources import SETTINGS_FILE, nearest
 from woodox.tools.credentials import credentials
-
-_IN_STORE = ("log.sqlite", "log.sqlite-wal", "log.sqlite-shm", "index", "readers", "snapshots")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Workspace:
     def store_paths(self) -> list[Path]:
         """The store, or just its own entries if the user's files share its folder."""
         shared = any(top.is_relative_to(self.store) for top in self.tops)
-        return [self.store / name for name in _IN_STORE] if shared else [self.store]
+        return Store(self.store).own_paths() if shared else [self.store]
 
     @cached_property
     def credentials(self) -> list[Path]:

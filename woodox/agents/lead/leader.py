@@ -1,6 +1,7 @@
 """Do, for a model too small to choose its steps: one file shown, and one rewrite asked for."""
 
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ from pydantic import create_model
 
 from woodox.agents.check import Check
 from woodox.agents.desk import Desk
-from woodox.agents.do import Do
+from woodox.agents.do import Do, has_unread_steer
 from woodox.agents.lead.relevance import LANGUAGES, file_to_create, part_of, ranked, tests_in
 from woodox.agents.lead.splice import code_in, fit_python
 from woodox.agents.prompts import opening
@@ -31,20 +32,20 @@ _MOST_CHOICES = 5
 
 
 class Leader:
-    def __init__(self, desk: Desk, check: Check) -> None:
+    def __init__(self, desk: Desk, check: Check, last_failure: Callable[[], str]) -> None:
         self._desk = desk
-        self._check = check
         self._runner = Runner(desk, "do")
         self._free = Do(desk)
+        self._last_failure = last_failure
         self._commands = [c.command for c in desk.criteria() if c.command]
         # A prompt is read at a few dozen tokens a second on a CPU, so each part is kept short.
         self._part_limit = min(1600, self._runner.context_tokens * 2 // 3)
-        self._first_failure: str | None = None
-        self._originals: dict[str, str] = {}
+        opening_failure = check.opening_failure
+        self._first_failure = self._essentials(opening_failure.text) if opening_failure else ""
         self._tried: set[str] = set()
         self._round = 0
 
-    def work(self) -> str:
+    def work(self, cycle: int) -> str:
         desk, frame = self._desk, self._desk.frame()
         if frame.who == "no-tools":
             return self._free.work()
@@ -53,11 +54,10 @@ class Leader:
         task = project(desk.graph, "do", self._runner.context_tokens // 3)
         if frame.goal_kind == "question" and not self._commands:
             return self._answer(task)
-        self._round += 1
-        run = self._check.opening_failure() if self._round == 1 else self._check.failure
-        failure = self._essentials(run.text) if run else ""
-        if self._first_failure is None:
-            self._first_failure = failure
+        if written := desk.journal.last_write:
+            return written.text
+        self._round = cycle
+        failure = self._first_failure if cycle == 1 else self._essentials(self._last_failure())
         tests = tests_in(" ".join([failure, *self._commands]), desk.bench.files(), self._commands)
         test_text = desk.secrets.mask(desk.bench.read(tests[0])) if tests else ""
         path = self._choose_file(task, failure, test_text)
@@ -65,9 +65,10 @@ class Leader:
             return self._free.work(first_call_among=frozenset({"write_file", "run"}))
         return self._rewrite(task, path, failure, test_text)
 
-    def reword(self, answer: str) -> str:
+    def reword(self, cycle: int, answer: str) -> str:
         # Once a file is rewritten the answer is the harness's own, and there is no truer one.
-        return answer if self._originals else self.work()
+        is_final = self._desk.bench.changes() and not has_unread_steer(self._desk)
+        return answer if is_final else self.work(cycle)
 
     def _answer(self, task: Document) -> str:
         bench, goal = self._desk.bench, task["goal"]
@@ -83,7 +84,7 @@ class Leader:
     def _choose_file(self, task: Document, failure: str, test_text: str) -> str | None:
         bench, goal, leave = self._desk.bench, task["goal"], task.get("mayEdit", [])
         files = bench.files()
-        if path := file_to_create(goal, self._first_failure or "", files):
+        if path := file_to_create(goal, self._first_failure, files):
             return path
         open_to_do = [
             path
@@ -108,9 +109,11 @@ class Leader:
 
     def _rewrite(self, task: Document, path: str, failure: str, test_text: str) -> str:
         current = self._read(path) if path in self._desk.bench.files() else ""
-        original = self._originals.setdefault(path, current)
+        is_changed = any(change.path == path for change in self._desk.bench.changes())
+        at_start = self._desk.bench.read(path, at_start=True)
+        original = self._desk.secrets.mask(at_start) if is_changed else current
         self._tried |= {current, original}
-        attempts = [(original, self._first_failure or "")] * _SAMPLES
+        attempts = [(original, self._first_failure)] * _SAMPLES
         # Mending keeps what progress was made, but the model often just repeats itself.
         if self._round % 2 == 0 or original == current:
             attempts[0] = current, failure

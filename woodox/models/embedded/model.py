@@ -9,7 +9,7 @@ import jinja2
 import llguidance.hf
 from llguidance import LLMatcher
 
-from woodox.errors import ModelError
+from woodox.errors import ContextTooLong, ModelError
 from woodox.models.embedded.decoder import Decoder
 from woodox.models.embedded.grammar import grammar_for
 from woodox.models.embedded.loading import default_model, device, load
@@ -50,7 +50,7 @@ class EmbeddedModel:
             prompt = self.encode(request)
             limit = min(request.max_tokens or _REPLY_TOKENS, self._window - len(prompt))
             if limit <= 0:
-                raise ModelError(
+                raise ContextTooLong(
                     f"The prompt has {len(prompt):,} tokens, and {self.name} reads "
                     f"{self._window:,}. Lower --context-tokens."
                 )

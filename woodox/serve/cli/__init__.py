@@ -11,13 +11,17 @@ from typing import NoReturn
 import click
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.serve.cli import doctor, history, query, rules, run, upkeep, verify
+from woodox.serve.cli import doctor, history, query, rules, run, steering, upkeep, verify
 from woodox.text import plain
 
 
 @click.group(
     commands=[
         run.run,
+        run.resume,
+        run.fork,
+        run.replay,
+        *steering.COMMANDS,
         history.tasks,
         history.show,
         history.why,

@@ -19,7 +19,7 @@ def tasks(limit: int | None, store: str | None, as_json: bool) -> None:
     from woodox.runtime.result import read_result
 
     with closing((place := store_here(store)).open_log()) as log:
-        results = [read_result(log, iri) for iri in log.tasks()[:limit]]
+        results = [read_result(place, log, iri) for iri in log.tasks()[:limit]]
     if as_json:
         print_json([result.to_dict() for result in results])
     elif not results:
@@ -29,7 +29,7 @@ def tasks(limit: int | None, store: str | None, as_json: bool) -> None:
             (
                 r.task.rpartition(":")[2],
                 _local(r.created_at),
-                r.status,
+                f"{r.status} (owner dead)" if r.owner == "dead" else r.status,
                 r.level,
                 r.summary or r.goal,
             )
@@ -41,15 +41,19 @@ def tasks(limit: int | None, store: str | None, as_json: bool) -> None:
 @command()
 @argument("iri")
 @option("--depth", type=IntRange(min=0), default=0, metavar="N", help="Add nodes within N links.")
+@option("--at", type=IntRange(min=0), metavar="STEP", help="As it stood after that step.")
 @store_and_json
-def show(iri: str, depth: int, store: str | None, as_json: bool) -> None:
+def show(iri: str, depth: int, at: int | None, store: str | None, as_json: bool) -> None:
     """Print a node as JSON-LD.
 
     IRI may also be a unique prefix of a task's id, or `last`.
     """
     with closing((place := store_here(store)).open_log()) as log:
         blackboard = Blackboard(place, log, query_timeout=0)
-        print_json(blackboard.expand_node(iri, depth) if depth else blackboard.get_node(iri))
+        node = (
+            blackboard.expand_node(iri, depth, at=at) if depth else blackboard.get_node(iri, at=at)
+        )
+    print_json(node)
 
 
 @command()

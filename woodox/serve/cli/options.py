@@ -29,6 +29,40 @@ _VALIDATOR = (
     option("--rewrite-at", metavar="HRI", help="Default: 0.2."),
     option("--block-at", metavar="HRI", help="Default: 0.5."),
 )
+_TASK = (
+    option("--check", multiple=True, metavar="COMMAND", help="A criterion: it must exit 0."),
+    option(
+        "--may-edit", multiple=True, metavar="GLOB", help="Tests or their settings that may change."
+    ),
+    option("--level", metavar="L0|L1|L2", help="Fix the level."),
+    option("--role-model", multiple=True, metavar="ROLE=MODEL", help="Another model for one role."),
+    option(
+        "--lead/--no-lead", default=None, help="Lead the model step by step. Default: if small."
+    ),
+    option("--max-steps", metavar="N", help="Model calls. Default: 500."),
+    option("--max-cycles", metavar="N", help="Do-Check rounds. Default: 5."),
+    option("--max-tokens", metavar="N", help="Tokens in and out."),
+    option("--max-seconds", metavar="N", help="Wall time."),
+    option("--max-cost", metavar="USD", help="Money."),
+    option(
+        "--price", multiple=True, metavar="[MODEL=]IN,OUT", help="Dollars for a million tokens."
+    ),
+    option(
+        "--cycle-timeout", metavar="SECONDS", help="When the supervisor steps in. Default: 3600."
+    ),
+    option("--context-tokens", metavar="N", help="No prompt is larger than this."),
+    option("--tool-timeout", metavar="SECONDS", help="For one command."),
+    option("--model-timeout", metavar="SECONDS", help="For an endpoint's silence."),
+    option("--allow-network", is_flag=True, default=None, help="Let commands reach the network."),
+    option("--allow-path", multiple=True, metavar="DIR", help="Another folder to read and write."),
+    option("--shapes", metavar="DIR", help="Your own SHACL shapes for the gates."),
+    option("--allow", multiple=True, metavar="TOOL[:GLOB]", help="Calls that need not ask."),
+    option("--deny", multiple=True, metavar="TOOL[:GLOB]", help="Calls that are refused."),
+    option("--ask", multiple=True, metavar="TOOL[:GLOB]", help="Calls that wait for approval."),
+    option("--embedding-model", metavar="NAME", help="For `recall` by meaning, or `none`."),
+    option("--keep-days", metavar="N", help="Remove finished tasks older than this."),
+    option("--yes", is_flag=True, default=None, help="Approve what would ask."),
+)
 
 
 def store_and_json(command: Command) -> Command:
@@ -47,6 +81,14 @@ def validator_settings(command: Command) -> Command:
     for add in reversed(_VALIDATOR):
         command = add(command)
     return command
+
+
+def task_settings(command: Command) -> Command:
+    """Every flag that sets how a task runs."""
+    command = validator_settings(store_and_json(command))
+    for add in reversed(_TASK):
+        command = add(command)
+    return endpoint(command)
 
 
 def store_here(given: str | None) -> Store:

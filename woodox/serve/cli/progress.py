@@ -1,7 +1,9 @@
 """A run's progress on standard error: a live line at a terminal, plain lines elsewhere."""
 
+import select
 import sys
 import time
+from collections.abc import Callable
 from typing import Self
 
 from rich.console import Console
@@ -9,6 +11,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from woodox.errors import Paused
 from woodox.runtime.events import Event
 from woodox.text import inert, one_line, plain
 
@@ -51,11 +54,17 @@ class Progress:
             self._live.start()
         self._console.print(Text(text, _STYLES.get(event.kind, "")))
 
-    def approve(self, command: str) -> bool:
+    def ask(self, call: str, reason: str, poll: Callable[[], None]) -> bool:
         self._live.stop()
-        shown = inert(command).replace("\r", "␍")
-        print(f"Run this with no sandbox?\n  {shown}\n[y/N] ", end="", file=sys.stderr, flush=True)
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
+        shown = inert(call).replace("\r", "␍")
+        print(
+            f"{inert(reason)} Allow this?\n  {shown}\n[y/N] ", end="", file=sys.stderr, flush=True
+        )
+        while not select.select([sys.stdin], [], [], 0.1)[0]:
+            poll()
+        if not (line := sys.stdin.readline()):
+            raise Paused("The terminal closed before a call was approved or denied.")
+        return line.strip().lower() in ("y", "yes")
 
     def _status(self) -> Spinner:
         if event := self.last:

@@ -1,85 +1,147 @@
-"""`woodox run`."""
+"""The commands that run a task: `run`, `resume`, `fork` and `replay`."""
 
+import shlex
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from click import argument, command, option
+from click import IntRange, argument, command, option
 
 from woodox.errors import WoodoxError
+from woodox.memory.blackboard import resolve
 from woodox.memory.store import Store
-from woodox.serve.cli.options import (
-    standard_input,
-    store_and_json,
-    validator_settings,
-    workspace_and_model,
-)
+from woodox.serve.cli.options import standard_input, store_and_json, store_here, task_settings
 from woodox.serve.cli.output import print_json, say
 from woodox.serve.cli.report import print_diff, print_proof
 from woodox.settings.sources import existing_workspace
 
 if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult
+    from woodox.runtime.runtime import Runtime
+    from woodox.serve.cli.progress import Progress
 
 
 @command()
 @argument("goal")
-@workspace_and_model
-@option("--check", multiple=True, metavar="COMMAND", help="A criterion: it must exit 0.")
-@option(
-    "--may-edit", multiple=True, metavar="GLOB", help="Tests or their settings that may change."
-)
-@option("--level", metavar="L0|L1|L2", help="Fix the level.")
-@option("--role-model", multiple=True, metavar="ROLE=MODEL", help="Another model for one role.")
-@option("--lead/--no-lead", default=None, help="Lead the model step by step. Default: if small.")
-@option("--max-steps", metavar="N", help="Model calls. Default: 500.")
-@option("--max-cycles", metavar="N", help="Do-Check rounds. Default: 5.")
-@option("--max-tokens", metavar="N", help="Tokens in and out.")
-@option("--max-seconds", metavar="N", help="Wall time.")
-@option("--context-tokens", metavar="N", help="No prompt is larger than this.")
-@option("--tool-timeout", metavar="SECONDS", help="For one command.")
-@option("--model-timeout", metavar="SECONDS", help="For an endpoint's silence.")
-@option("--allow-network", is_flag=True, default=None, help="Let commands reach the network.")
-@option("--allow-path", multiple=True, metavar="DIR", help="Another folder to read and write.")
-@option("--shapes", metavar="DIR", help="Your own SHACL shapes for the gates.")
-@option("--yes", is_flag=True, default=None, help="Approve what would ask.")
-@validator_settings
-@store_and_json
-def run(goal: str, workspace: str, store: str | None, as_json: bool, **flags: Any) -> int:
+@option("--workspace", metavar="DIR", help="Where the work happens. Default: here.")
+@option("--continue", "follows", metavar="TASK", help="A follow-up that remembers that task.")
+@task_settings
+def run(goal: str, workspace: str | None, follows: str | None, **flags: Any) -> int:
     """Run a task, and prove the result. A GOAL of - is read from standard input."""
+    if goal == "-":
+        goal = standard_input()
+    if follows is not None and workspace is None:
+        from woodox.runtime.result import read_task
+
+        with closing((store := store_here(flags["store"])).open_log()) as log:
+            workspace = read_task(log, resolve(log, follows))["workspace"]
+        flags["store"] = store.folder
+    return _carry_out(
+        lambda runtime, watch: runtime.process_task(goal, on_event=watch, follows=follows),
+        workspace,
+        **flags,
+    )
+
+
+@command()
+@argument("task")
+@option("--workspace", metavar="DIR", help="Where its workspace is now, if that has moved.")
+@task_settings
+def resume(task: str, workspace: str | None, **flags: Any) -> int:
+    """Go on after a crash, a pause or a spent budget.
+
+    The task keeps its settings, but for the flags given here.
+    """
+    return _carry_out(
+        lambda runtime, watch: runtime.resume(task, on_event=watch, workspace=workspace),
+        workspace,
+        **flags,
+    )
+
+
+@command()
+@argument("task")
+@option("--at", type=IntRange(min=0), required=True, metavar="STEP", help="The last step kept.")
+@option("--workspace", metavar="DIR", help="A new folder. Default: one beside the task's.")
+@task_settings
+def fork(task: str, at: int, workspace: str | None, **flags: Any) -> int:
+    """Branch a task and its workspace at a step, and run the branch."""
+    return _carry_out(
+        lambda runtime, watch: runtime.fork(task, at, on_event=watch, workspace=workspace),
+        None,
+        **flags,
+    )
+
+
+@command()
+@argument("task")
+@option("--yes", is_flag=True, default=None, help="Approve what would ask.")
+@store_and_json
+def replay(task: str, yes: bool | None, store: str | None, as_json: bool) -> int:
+    """Run a task's recorded replies again, on a copy and with no model."""
+    from woodox.runtime.runtime import Runtime
+    from woodox.serve.cli.progress import Progress
+
+    with Progress() as progress, Runtime(store=store, yes=yes) as runtime:
+        differences = runtime.replay(task, on_event=progress)
+    if as_json:
+        print_json({"same": not differences, "differences": differences})
+    else:
+        say("\n".join(differences) or "The same calls, files and status as in the recording.")
+    return 1 if differences else 0
+
+
+def _carry_out(
+    work: Callable[["Runtime", "Progress"], object],
+    workspace: str | None,
+    store: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> int:
     from woodox.runtime.runtime import Runtime
     from woodox.serve.cli.progress import Progress
 
     settings = {name: value for name, value in flags.items() if value != ()}
-    if goal == "-":
-        goal = standard_input()
+    folder = existing_workspace("." if workspace is None else workspace)
     for name in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(name) == signal.SIG_DFL:
             signal.signal(name, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Progress() as progress:
         can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-        with Runtime(
-            workspace, store=store, approve=progress.approve if can_ask else None, **settings
-        ) as runtime:
-            runtime.process_task(goal, on_event=progress)
-    if progress.last is None or (result := progress.last.result) is None:
+        approve: Any = progress if can_ask else None
+        with Runtime(folder, store=store, approve=approve, **settings) as runtime:
+            work(runtime, progress)
+    if progress.last is None:
         raise WoodoxError("Stopped before the task began.")
+    if (result := progress.last.result) is None:
+        raise WoodoxError("Stopped. `woodox tasks` shows how the task stands.")
     if as_json:
         print_json(result.to_dict())
     else:
-        _print_outcome(result, Store.locate(store, existing_workspace(workspace)))
-    return 0 if result.status == "completed" else 1
+        _print_outcome(result, Store.locate(store, folder), folder)
+    return {"completed": 0, "paused": 3}.get(result.status, 1)
 
 
-def _print_outcome(result: "TaskResult", store: Store) -> None:
+def _print_outcome(result: "TaskResult", store: Store, folder: Path) -> None:
     from woodox.runtime.proof import read_proof
 
-    with closing(store.open_log()) as log:
-        if diff := (log.node(result.task) or {}).get("diff"):
-            say()
-            print_diff(log.blob(diff) or "", diff)
-        if result.output.strip():
-            say(f"\n{result.output.strip()}")
-        say(f"\n{result.summary}", "bold")
-        print_proof(read_proof(log, result.task))
+    if result.status == "paused":
+        say(f"\nPaused. {result.reason}", "bold")
+    else:
+        with closing(store.open_log()) as log:
+            if diff := (log.node(result.task) or {}).get("diff"):
+                say()
+                print_diff(log.blob(diff) or "", diff)
+            if result.output.strip():
+                say(f"\n{result.output.strip()}")
+            say(f"\n{result.summary}", "bold")
+            print_proof(read_proof(log, result.task))
+    if Path(result.workspace) != folder:
+        say(f"Its workspace is {result.workspace}")
+    if result.resumable:
+        is_near = store.folder == store_here(None).folder
+        place = "" if is_near else f" --store {shlex.quote(str(store.folder))}"
+        say(f"To go on: woodox resume {result.task.rpartition(':')[2]}{place}")

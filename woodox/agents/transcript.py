@@ -1,0 +1,89 @@
+"""Replies and results as the log keeps them, and Do's conversation read back from it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+
+from woodox.memory.blackboard import read_whole
+from woodox.memory.log import Log
+from woodox.models.protocol import Call, Reply
+from woodox.ontology.nodes import Note
+from woodox.ontology.terms import Document
+from woodox.tools.gate import READ_ONLY, REFUSED, Outcome
+from woodox.tools.secrets import Secrets
+
+
+@dataclass(frozen=True)
+class Step:
+    """One reply, with the outcomes of as many of its calls as were made."""
+
+    iri: str
+    reply: Reply
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def calls_left(self) -> list[Call]:
+        return list(self.reply.calls[len(self.outcomes) :])
+
+
+def reply_as_json(reply: Reply, secrets: Secrets) -> str:
+    calls = [asdict(call) | {"arguments": secrets.mask_all(call.arguments)} for call in reply.calls]
+    whole = {"text": secrets.mask(reply.text), "calls": calls, "cut_short": reply.cut_short}
+    # In ASCII, so that the log keeps every character of a file that is yet to be written.
+    return json.dumps(whole, default=str)
+
+
+def read_reply(log: Log, model_call: Document) -> Reply:
+    if "reply" not in model_call:
+        return Reply(model_call["text"])
+    whole = json.loads(log.blob(model_call["reply"]) or "{}")
+    return Reply(**whole | {"calls": [Call(**call) for call in whole.get("calls", ())]})
+
+
+def read_outcome(log: Log, call: Document, result: Document) -> Outcome:
+    """`call` is as it stands once `result` has closed it."""
+    if result["@type"][0] == "wx:Refusal":
+        return Outcome(call["@id"], result["@id"], f"Refused: {result['reason']}", REFUSED, True)
+    text = ("content" in result and log.blob(result["content"])) or result["text"]
+    interrupted = call.get("interrupted", False)
+    return Outcome(call["@id"], result["@id"], text, call.get("exitCode", 1), False, interrupted)
+
+
+def read_arguments(log: Log, call: Document) -> Document:
+    whole = read_whole(log, call["@id"]) if "content" in call else call
+    arguments: Document = json.loads((whole or call)["arguments"], strict=False)
+    return arguments
+
+
+def finished(log: Log, task: str, after: int = 0) -> Iterator[tuple[Document, Document | None]]:
+    """A task's new nodes in order, with each tool call put off until it comes with its result."""
+    open_calls: dict[str, Document] = {}
+    for record in log.history(task, after):
+        node = record.document
+        match node.get("@type", [None])[0]:
+            case None if node["@id"] in open_calls:
+                open_calls[node["@id"]] |= node
+            case "wx:ToolCall":
+                open_calls[node["@id"]] = node
+            case "wx:ToolResult" | "wx:Refusal" if node["wasGeneratedBy"] in open_calls:
+                yield open_calls.pop(node["wasGeneratedBy"]), node
+            case str():
+                yield node, None
+
+
+def read_conversation(log: Log, task: str) -> Iterator[Step | Note]:
+    """Do's steps, each followed by what it was told next."""
+    step: Step | None = None
+    notes: list[Note] = []
+    for node, result in finished(log, task):
+        kind = node["@type"][0]
+        if kind == "wx:Note":
+            notes.append(Note.model_validate(node))
+        elif kind == "wx:ModelCall" and node["role"] == "do":
+            yield from [step, *notes] if step else notes
+            step, notes = Step(node["@id"], read_reply(log, node)), []
+        elif result and step and node["wasInformedBy"] == step.iri and step.calls_left:
+            # Such a call does no harm twice, so it is simply made again.
+            if not (node.get("interrupted") and node["tool"] in (*READ_ONLY, "give_up")):
+                step.outcomes.append(read_outcome(log, node, result))
+    yield from [step, *notes] if step else notes

@@ -1,0 +1,77 @@
+"""How a task was set up, kept so that another process can run it in the same way."""
+
+import json
+import os
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from woodox.errors import UsageError
+from woodox.memory.log import Log
+from woodox.models.protocol import Model
+from woodox.ontology.nodes import Execution, Role
+from woodox.settings.schema import Settings
+from woodox.text import listed
+
+
+class SetUp(NamedTuple):
+    settings: dict[str, Any]
+    """Without `base_url`, if that held a secret."""
+    tools: list[str]
+    """The user's own."""
+    small_roles: list[str]
+    context_tokens: int
+
+    def again(
+        self,
+        workspace: Path,
+        flags: Mapping[str, Any],
+        tools: Collection[str],
+        forgets: Collection[str] = (),
+    ) -> Settings:
+        if missing := [name for name in self.tools if name not in tools]:
+            raise UsageError(
+                f"The task has tools of its own ({listed(missing)}). Go on with it from Python, "
+                "with the same `tools=`."
+            )
+        kept = {name: value for name, value in self.settings.items() if name not in forgets}
+        settings = Settings.load(workspace, flags, kept)
+        if self.settings and "base_url" not in kept and settings.base_url is None:
+            raise UsageError("The task's URL held a secret, so it was not kept. Give --base-url.")
+        return settings
+
+
+def new_execution(
+    settings: Settings, models: Mapping[Role, Model], tools: Collection[str]
+) -> Execution:
+    kept = settings.model_dump(mode="json")
+    for name in ("base_url", "search"):
+        url = urlsplit(kept[name] or "")
+        if url.username or url.password or url.query:
+            del kept[name]
+    small = [str(role) for role, model in models.items() if model.is_small]
+    set_up = SetUp(kept, sorted(tools), small, models["do"].context_tokens)
+    return Execution(settings=json.dumps(set_up._asdict()), process=os.getpid())
+
+
+def last_set_up(log: Log, task: str) -> SetUp:
+    record = log.latest(task, "wx:Execution")
+    return SetUp(**json.loads(record.document["settings"])) if record else SetUp({}, [], [], 0)
+
+
+def seconds_worked(log: Log, task: str) -> float:
+    """An execution that crashed counts until its last model call or tool call."""
+    seconds: dict[str, float] = {}
+    current: tuple[str, datetime] | None = None
+    for record in log.history(task):
+        node = record.document
+        if node.get("@type", [None])[0] == "wx:Execution":
+            current = node["@id"], datetime.fromisoformat(node["createdAt"])
+        elif current and node["@id"] == current[0] and "seconds" in node:
+            seconds[current[0]], current = node["seconds"], None
+        elif current and node.get("endedAtTime") and node["@id"] != task:
+            ended = datetime.fromisoformat(node["endedAtTime"])
+            seconds[current[0]] = max((ended - current[1]).total_seconds(), 0)
+    return sum(seconds.values())

@@ -1,0 +1,71 @@
+"""Bringing a task that was down back to a point from which it can go on."""
+
+from woodox.agents.desk import Desk
+from woodox.agents.do import has_unread_steer
+from woodox.agents.supervisor import reframe
+from woodox.errors import Stopped, UsageError
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.nodes import Note, ToolCall
+from woodox.runtime.outcome import cycles_are_spent
+from woodox.runtime.phases import Phases
+from woodox.runtime.standing import Standing
+from woodox.runtime.watch.budgets import Budgets
+from woodox.runtime.watch.perception import Perception
+from woodox.settings.schema import Settings
+
+# The owner shows life every 50 ms while a command runs.
+_SILENCE_SECONDS = 0.15
+
+
+def demand_budget(graph: TaskGraph, settings: Settings) -> None:
+    """A task that failed for want of budget is left as it is, unless it is given more."""
+    if graph.task.status != "failed":
+        return
+    try:
+        Budgets(settings, graph.log, graph.task.iri).demand_all()
+    except Stopped as spent:
+        raise UsageError(str(spent)) from None
+    last = Standing.last(graph)
+    if last and last.phase == "act" and not last.spent and last.cycle >= settings.max_cycles:
+        raise UsageError(cycles_are_spent(settings.max_cycles))
+
+
+def recover(
+    desk: Desk, phases: Phases, perception: Perception, alive_at: float, *, had_failed: bool
+) -> None:
+    graph, was = desk.graph, phases.standing
+    call = graph.latest(ToolCall)
+    if call and call.ended_at_time is None:
+        desk.gate.abandon(call, "The runtime died while this call ran.")
+    edits = desk.versions.catch_up(
+        call.iri if call and call.role == "do" and was.phase == "do" else None,
+        alive_at + _SILENCE_SECONDS,
+        checking=call is not None and call.role == "check",
+    )
+    if edits and not desk.journal.work_has_begun:
+        desk.versions.rebase()
+    if graph.task.frame is None:
+        return
+    has_new_criteria = reframe(desk)
+    now = _next_standing(desk, was, had_failed, is_stale=bool(edits) or has_new_criteria)
+    with graph.together():
+        graph.amend_task(judged_by=was.verdict)
+        if desk.journal.work_has_begun:
+            perception.saw_edits(edits, "while the task was down")
+            if has_new_criteria:
+                graph.add(Note(text="The user has changed the criteria. Meet the new ones."))
+        if now != was:
+            phases.move_to(now)
+
+
+def _next_standing(desk: Desk, now: Standing, had_failed: bool, *, is_stale: bool) -> Standing:
+    is_judged, has_more = now.phase == "act", had_failed and now.spent
+    if is_judged and had_failed:
+        cycle = now.cycle if now.spent else now.cycle + 1
+        now = now.then("admit", cycle=cycle, spent=None, is_sent_back=True)
+    elif now.phase in ("check", "act") and (is_stale or has_more or has_unread_steer(desk)):
+        now = now.then("admit", spent=None, is_sent_back=is_judged)
+    # The user may have given another level.
+    if desk.graph.task.level == "L2":
+        return now if desk.graph.task.plan else now.then("plan")
+    return now.then("admit") if now.phase == "plan" else now

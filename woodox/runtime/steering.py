@@ -1,0 +1,87 @@
+"""Answering, redirecting and stopping a task, from a process that does not own it."""
+
+import time
+from typing import Literal
+
+from woodox.errors import UsageError
+from woodox.memory.log import Log
+from woodox.memory.owners import is_owned, owning
+from woodox.memory.store import Store
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.nodes import Event, Intervention, Task, now
+from woodox.runtime.leftovers import clear_away
+from woodox.runtime.result import read_task
+from woodox.text import one_line
+
+STOPPED_BY_USER = "The user stopped the task."
+_MOST_STEER_CHARACTERS = 20_000
+_SECONDS_TO_STOP = 10
+
+
+def answer(log: Log, task: str, kind: Literal["approve", "deny"], reason: str = "") -> str:
+    """Returns the call that was asked about."""
+    graph = _unfinished(log, task)
+    if (question := graph.task.awaits) is None:
+        raise UsageError(f"{task} is waiting for no approval.")
+    if given := answer_to(log, task, question):
+        raise UsageError(f"That was already answered with `{given.kind}`. Use `woodox resume`.")
+    graph.add(Intervention(kind=kind, text=reason, was_derived_from=(question,)))
+    return str((log.node(question) or {})["text"])
+
+
+def answer_to(log: Log, task: str, question: str) -> Intervention | None:
+    """The first, if two people answered at once."""
+    words = map(Intervention.model_validate, log.of_type("wx:Intervention", task))
+    return next((word for word in words if question in word.was_derived_from), None)
+
+
+def steer(log: Log, task: str, text: str) -> None:
+    if not text.strip():
+        raise UsageError("The text is empty. Say what should change.")
+    if len(text) > _MOST_STEER_CHARACTERS:
+        raise UsageError(
+            f"A steer goes in every prompt, so its limit is {_MOST_STEER_CHARACTERS:,} characters. "
+            "Put the rest in a file, and name that."
+        )
+    _unfinished(log, task).add(Intervention(kind="steer", text=text.strip()))
+
+
+def cancel(store: Store, log: Log, task: str) -> None:
+    """An owner stops the task by itself, and is given a while to do so."""
+    _unfinished(log, task).add(Intervention(kind="cancel"))
+    deadline = time.monotonic() + _SECONDS_TO_STOP
+    while is_owned(store, task):
+        if time.monotonic() > deadline:
+            return
+        time.sleep(0.05)
+    with owning(store, task):
+        if can_go_on((graph := TaskGraph.reopen(log, task)).task):
+            with graph.together():
+                graph.add(Event(kind="task-end", text="cancelled"))
+                graph.amend_task(
+                    status="cancelled",
+                    reason=STOPPED_BY_USER,
+                    summary=f"Cancelled: {one_line(graph.task.goal, 120)}",
+                    ended_at_time=now(),
+                    resumable=None,
+                    awaits=None,
+                )
+        clear_away(store, graph.task)
+
+
+def can_go_on(task: Task) -> bool:
+    return task.status in ("running", "paused") or bool(task.resumable)
+
+
+def demand_unfinished(task: Task) -> None:
+    if not can_go_on(task):
+        raise UsageError(
+            f"{task.iri} is already finished, as {task.status}. "
+            "Follow it up with `woodox run --continue`, or branch it with `woodox fork`."
+        )
+
+
+def _unfinished(log: Log, task: str) -> TaskGraph:
+    read_task(log, task)
+    demand_unfinished((graph := TaskGraph.reopen(log, task)).task)
+    return graph

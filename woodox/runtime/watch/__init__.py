@@ -1,0 +1,1 @@
+"""The runtime's hold on a running task: budgets, people, perception and progress reports."""

@@ -1,0 +1,38 @@
+"""What people tell a running task. Any process appends it to the log, and the owner reads it."""
+
+from collections.abc import Callable
+
+from woodox.errors import Cancelled
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.nodes import Intervention, Note
+from woodox.runtime.steering import STOPPED_BY_USER
+from woodox.runtime.watch.perception import Perception
+
+
+class Inbox:
+    def __init__(
+        self, graph: TaskGraph, perception: Perception, is_cancelled: Callable[[], bool]
+    ) -> None:
+        self._graph = graph
+        self._perception = perception
+        self._is_cancelled = is_cancelled
+        self._heard = {cause for note in graph.all(Note) for cause in note.was_derived_from}
+        self._read_to = 0
+
+    def read(self) -> None:
+        if self._is_cancelled():
+            raise Cancelled(STOPPED_BY_USER)
+        for record in self._graph.log.history(self._graph.task.iri, self._read_to):
+            if record.document.get("@type", [None])[0] == "wx:Intervention":
+                self._heed(Intervention.model_validate(record.document))
+            self._read_to = record.position
+
+    def _heed(self, word: Intervention) -> None:
+        if word.kind == "cancel":
+            raise Cancelled(STOPPED_BY_USER)
+        if word.kind == "steer" and word.iri not in self._heard:
+            self._heard.add(word.iri)
+            with self._graph.together():
+                self._perception.raise_event("user-feedback", word.text, cause=word.iri)
+                text = f"The user has just added to the task: {word.text}"
+                self._graph.add(Note(text=text, was_derived_from=(word.iri,)))

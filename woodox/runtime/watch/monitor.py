@@ -1,0 +1,77 @@
+"""The one object through which the agents feel the runtime."""
+
+import shutil
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from woodox.errors import DiskFull
+from woodox.memory.owners import Ownership
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.nodes import ModelCall, Node, Role
+from woodox.runtime.watch.budgets import Budgets
+from woodox.runtime.watch.inbox import Inbox
+from woodox.runtime.watch.perception import Perception
+from woodox.runtime.watch.reporter import Reporter, Watcher
+from woodox.settings.schema import Settings
+from woodox.tools.gate import Outcome
+
+# Room for one more reply, and for the record of the pause.
+_LEAST_FREE_BYTES = 512 * 1024
+
+
+class TaskMonitor:
+    def __init__(
+        self,
+        graph: TaskGraph,
+        settings: Settings,
+        ownership: Ownership,
+        store: Path,
+        watcher: Watcher | None,
+        cancel: threading.Event,
+    ) -> None:
+        self._settings = settings
+        self._ownership = ownership
+        self._folders = store, Path(graph.task.workspace)
+        self.budgets = Budgets(settings, graph.log, graph.task.iri)
+        self.perception = Perception(graph)
+        self.reporter = Reporter(graph.task.iri, self.budgets, watcher)
+        self._inbox = Inbox(graph, self.perception, cancel.is_set)
+        graph.listeners += [self._count, self.reporter.observe]
+
+    def look_for_word(self) -> None:
+        self._inbox.read()
+
+    def poll(self) -> None:
+        self._ownership.show_life()
+        self.look_for_word()
+        self.budgets.demand_time()
+
+    def admit_model_call(self, role: Role) -> None:
+        self.poll()
+        self.budgets.demand_all()
+        self.demand_disk()
+
+    def demand_disk(self) -> None:
+        for folder in self._folders:
+            with suppress(OSError):
+                # A file system that reports no size reports no free space either.
+                if (disk := shutil.disk_usage(folder)).total and disk.free < _LEAST_FREE_BYTES:
+                    raise DiskFull(f"The disk that holds {folder} is full. Make room.")
+
+    def saw_call(self, tool: str, arguments: object, outcome: Outcome) -> None:
+        self.perception.saw_call(tool, arguments, outcome)
+
+    def supervise(self) -> None:
+        self.budgets.demand_all()
+        self.perception.supervise(self._settings.cycle_timeout, self.budgets.nearly_spent())
+
+    def seconds_left(self) -> float | None:
+        return self.budgets.seconds_left()
+
+    def notify(self, text: str) -> None:
+        self.reporter.tell("notice", text)
+
+    def _count(self, node: Node) -> None:
+        if isinstance(node, ModelCall):
+            self.budgets.count(node)

@@ -1,0 +1,61 @@
+"""Telling a watcher what a task does, as it does it."""
+
+import re
+from collections.abc import Callable
+
+from woodox.ontology import nodes
+from woodox.ontology.nodes import Claim, GateReport, ModelCall, Node, Refusal, ToolCall, Verdict
+from woodox.runtime.events import Event, EventKind
+from woodox.runtime.result import TaskResult
+from woodox.runtime.watch.budgets import Budgets
+from woodox.text import one_line
+
+Watcher = Callable[[Event], None]
+_FIRST_ARGUMENT = re.compile(r'"(?:command|path|pattern|query|reason)": "((?:[^"\\]|\\.)*)')
+
+
+class Reporter:
+    def __init__(self, task: str, budgets: Budgets, watcher: Watcher | None) -> None:
+        self._task = task
+        self._budgets = budgets
+        self._watcher = watcher
+        self._phase: str | None = None
+
+    def enter(self, phase: str, text: str) -> None:
+        self._phase = phase
+        self.tell("phase", text)
+
+    def tell(
+        self, kind: EventKind, text: str, node: str | None = None, result: TaskResult | None = None
+    ) -> None:
+        if self._watcher:
+            totals = self._budgets.steps, self._budgets.tokens, self._budgets.seconds
+            self._watcher(Event(kind, text, self._task, node, self._phase, *totals, result))
+
+    def observe(self, node: Node) -> None:
+        if line := _in_words(node):
+            self.tell(*line, node.iri)
+
+
+def _in_words(node: Node) -> tuple[EventKind, str] | None:
+    match node:
+        case ModelCall(input_tokens=tokens_in, output_tokens=tokens_out):
+            repairs = f" ({'; '.join(node.repair)})" if node.repair else ""
+            return "model", f"{tokens_in:,} tokens in, {tokens_out:,} out{repairs}"
+        case ToolCall(ended_at_time=None):
+            subject = found[1] if (found := _FIRST_ARGUMENT.search(node.arguments)) else ""
+            return "tool", one_line(f"{node.tool} {subject}")
+        case Refusal():
+            return "refusal", node.reason
+        case Claim():
+            return "verdict", f"{node.verdict}: {node.text} {node.reason}"
+        case Verdict():
+            said = [f"{node.decision}, HRI {node.hri:.2f}.", *node.finding, *node.note]
+            return "verdict", " ".join(said)
+        case GateReport(conforms=True):
+            return "gate", f"the {node.gate} gate lets it through"
+        case GateReport():
+            return "gate", f"the {node.gate} gate refuses: {' '.join(node.violation)}"
+        case nodes.Event() if node.response or node.kind == "user-feedback":
+            return "notice", f"{node.kind}: {node.text}"
+    return None
