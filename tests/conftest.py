@@ -24,3 +24,4 @@ def _own_settings_only(request, monkeypatch, has_sandbox):
         monkeypatch.setenv("WOODOX_YES", "1")
     if not request.node.get_closest_marker("model"):
         monkeypatch.setenv("WOODOX_ENTAILMENT_MODEL", "none")
+        monkeypatch.setenv("WOODOX_EMBEDDING_MODEL", "none")

@@ -197,3 +197,26 @@ def test_damaged_pages_are_named(store, log, begin):
     store.log_file.write_bytes(data[:4096].ljust(len(data), b"\xff"))
     with closing(store.open_log()) as opened, pytest.raises(UsageError, match="damaged"):
         opened.tasks()
+
+
+def test_cost_is_unknown_until_a_call_has_a_price(log, begin):
+    graph, costs = begin(), []
+    for cost in (None, 0.25, 0.5):
+        usage = {"input_tokens": 1, "output_tokens": 1, "cost": cost}
+        graph.add(ModelCall(role="do", model="m", prompt=graph.blob("[]"), text="", **usage))
+        costs.append(log.cost(graph.task.iri))
+    assert costs == [None, 0.25, 0.75]
+    assert log.cost(begin().task.iri) is None
+
+
+def test_finding_a_node_by_type_does_not_read_the_whole_task(log, begin):
+    graph, instructions = begin(), []
+    with graph.together():
+        for _ in range(500):
+            graph.add(ToolResult(text=""))
+    with log.database.connection() as db:
+        db.set_progress_handler(lambda: instructions.append(1), 1)
+    task = graph.task.iri
+    assert log.latest(task, "wx:Task").document["@id"] == task
+    assert log.of_type("wx:Task", task) == log.of_type("wx:Task") == [log.node(task)]
+    assert len(instructions) < 500

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from woodox.errors import UsageError
-from woodox.memory.log import BLOB, Log
-from woodox.memory.querying import answer_query
+from woodox.memory.log import BLOB, END, Log
+from woodox.memory.querying import Moment, answer_query
 from woodox.memory.store import Store
 from woodox.ontology.terms import CONTEXT, PREFIXES, WX, Document, links
 from woodox.text import inert, one_line
@@ -31,13 +31,23 @@ class Blackboard:
         self._log = log
         self._query_timeout = query_timeout
 
-    def query(self, sparql: str, values: Mapping[str, str] | None = None) -> list[dict[str, Any]]:
+    def query(
+        self,
+        sparql: str,
+        values: Mapping[str, str] | None = None,
+        *,
+        task: str | None = None,
+        at: int | None = None,
+    ) -> list[dict[str, Any]]:
         """Run SPARQL, or a saved query by name, and return its rows as Python values.
 
         `values` binds selected variables to strings, or to nodes by their IRIs.
         ASK gives one row, `{"boolean": ...}`.
+        `task` narrows the graph to one task, and `at` to how that stood at the end of a step.
         """
-        results = answer_query(self._store, sparql, self._query_timeout, values).results()
+        moment = moment_of(self._log, task, at)
+        answer = answer_query(self._store, sparql, self._query_timeout, values, moment=moment)
+        results = answer.results()
         if "boolean" in results:
             return [{"boolean": results["boolean"]}]
         names = results["head"]["vars"]
@@ -46,16 +56,16 @@ class Blackboard:
             for row in results["results"]["bindings"]
         ]
 
-    def get_node(self, iri: str) -> Document:
+    def get_node(self, iri: str, *, at: int | None = None) -> Document:
         """One node as JSON-LD, with its context inline and any large text in full."""
-        return {"@context": copy.deepcopy(CONTEXT), **self._whole(iri)}
+        return {"@context": copy.deepcopy(CONTEXT), **self._whole(iri, at)[0]}
 
-    def expand_node(self, iri: str, depth: int = 1) -> Document:
+    def expand_node(self, iri: str, depth: int = 1, *, at: int | None = None) -> Document:
         """A JSON-LD graph: the node, then those of its task within `depth` links, either way."""
         if depth < 0:
             raise UsageError(f"The depth is {depth}. Give 0 or more.")
-        root = self._whole(iri)
-        nodes = self._log.nodes(root.get("task") or root["@id"])
+        root, until = self._whole(iri, at)
+        nodes = self._log.nodes(root.get("task") or root["@id"], until)
         reached = {root["@id"]}
         for _ in range(min(depth, len(nodes))):
             edges = ((node["@id"], target) for node in nodes for target in links(node))
@@ -66,19 +76,35 @@ class Blackboard:
         others = [node for node in nodes if node["@id"] in reached and node["@id"] != root["@id"]]
         return {"@context": copy.deepcopy(CONTEXT), "@graph": [root, *others]}
 
-    def _whole(self, reference: str) -> Document:
+    def _whole(self, reference: str, at: int | None) -> tuple[Document, int]:
+        """A node as it stood at the end of a step of its task, and the log's position then."""
         iri = resolve(self._log, reference)
         if (node := read_whole(self._log, iri)) is None:
             raise UsageError(f"There is no node {one_line(iri)}. `woodox tasks` lists the tasks.")
-        return node
+        if at is None:
+            return node, END
+        if not (task := node.get("task", iri)).startswith(_TASK):
+            raise UsageError(f"{iri} belongs to no task, so it has no steps. Leave out --at.")
+        until = self._log.end_of_step(task, at)
+        if (node := read_whole(self._log, iri, until)) is None:
+            raise UsageError(f"{iri} was not yet there at step {at}. Give a later step.")
+        return node, until
 
 
-def read_whole(log: Log, iri: str) -> Document | None:
+def moment_of(log: Log, task: str | None, at: int | None) -> Moment | None:
+    """The end of a step. No task means the last one, no step means now, and neither means all."""
+    if task is None and at is None:
+        return None
+    iri = resolve_task(log, "last" if task is None else task)
+    return Moment(iri, END if at is None else log.end_of_step(iri, at))
+
+
+def read_whole(log: Log, iri: str, until: int = END) -> Document | None:
     """A node or a blob, with the full text where the graph holds an excerpt."""
     if iri.startswith(BLOB):
         text = log.blob(iri)
         return None if text is None else {"@id": iri, "@type": ["wx:Blob"], "text": text}
-    if (node := log.node(iri)) and "content" in node:
+    if (node := log.node(iri, until)) and "content" in node:
         key = "arguments" if "arguments" in node else "text"
         node[key] = log.blob(node["content"]) or node[key]
     return node
@@ -102,6 +128,12 @@ def resolve(log: Log, reference: str) -> str:
             f"There is no task '{one_line(name)}' in this store. `woodox tasks` lists them."
         )
     return matches[0]
+
+
+def resolve_task(log: Log, reference: str) -> str:
+    if not (iri := resolve(log, reference)).startswith(_TASK):
+        raise UsageError(f"{one_line(iri)} is not a task. `woodox tasks` lists them.")
+    return iri
 
 
 def _python_value(term: Document) -> Any:

@@ -7,6 +7,7 @@ the log, takes a private copy (hard links) and lets go.
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import pyoxigraph
@@ -38,6 +39,14 @@ def apply(
         fresh.extend(quads(document, name))
     # The bulk loader is three times as fast on disk, but writes files of its own each time.
     (graph.bulk_extend if len(fresh) > _BULK else graph.extend)(fresh)
+
+
+def task_as_of(log: Log, task: str, position: int) -> pyoxigraph.Store:
+    """One task's graph as it stood, straight from the log."""
+    graph, records = pyoxigraph.Store(), log.history(task, until=position)
+    while batch := list(islice(records, _BATCH)):
+        apply(graph, ((record.document, NamedNode(task)) for record in batch))
+    return graph
 
 
 def private_copy(

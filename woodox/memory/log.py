@@ -7,25 +7,23 @@ those of the same keys. An empty list removes its key.
 import hashlib
 import json
 import sqlite3
-import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from woodox.errors import UsageError, WoodoxError
+from woodox.errors import UsageError
+from woodox.memory.database import REMEDY, Damaged, Database
 from woodox.ontology.terms import WX, Document
 
 FORMAT_VERSION = 1
 BLOB = f"{WX}blob:"
-_END = 2**63 - 1
-_REMEDY = "Restore it from a backup, or give another --store."
+END = 2**63 - 1
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE records (
-    position INTEGER PRIMARY KEY,
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
     task TEXT NOT NULL,
     node TEXT NOT NULL,
     type TEXT,
@@ -34,7 +32,8 @@ CREATE TABLE records (
 );
 CREATE INDEX records_by_task ON records (task);
 CREATE INDEX records_by_node ON records (node);
-CREATE INDEX tasks ON records (position) WHERE type = 'wx:Task';
+CREATE INDEX records_by_type ON records (type, task) WHERE type IS NOT NULL;
+CREATE TABLE heads (task TEXT PRIMARY KEY, hash BLOB NOT NULL) WITHOUT ROWID;
 CREATE TABLE blobs (hash BLOB PRIMARY KEY, body BLOB NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -52,68 +51,60 @@ def blob_iri(text: str) -> str:
     return BLOB + hashlib.sha256(text.encode()).hexdigest()
 
 
+def next_link(link: bytes, body: bytes) -> bytes:
+    return hashlib.sha256(link + body).digest()
+
+
 class Log:
     def __init__(self, path: Path | None) -> None:
         """Open or create the log at `path`. None gives an empty one that is kept nowhere."""
         self._path = path
-        self._lock = threading.Lock()
-        try:
-            with ExitStack() as on_failure:
-                self._db = sqlite3.connect(
-                    path or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
-                )
-                on_failure.callback(self._db.close)
-                # Bad UTF-8 then raises what `_connection` takes for damage.
-                self._db.text_factory = bytes.decode
-                self._prepare()
-                on_failure.pop_all()
-        except sqlite3.Error as error:
-            raise UsageError(f"Cannot open {path}: {error}. {_REMEDY}") from error
+        self.database = Database(path, self._prepare)
 
-    def _prepare(self) -> None:
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+    def _prepare(self, db: sqlite3.Connection) -> None:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise UsageError(
                 f"{self._path} has format {version}, from a newer Woodox; this one reads up to "
                 f"format {FORMAT_VERSION}. Upgrade Woodox, or give another --store."
             )
-        tables = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master")}
+        tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
         if version == 0 and not tables:
-            self._db.execute("PRAGMA journal_mode = WAL")
-            self._db.executescript(_SCHEMA)
-        elif version < 1 or not tables >= {"records", "blobs"}:
-            raise UsageError(f"{self._path} is not a Woodox log. {_REMEDY}")
-        self._db.execute("PRAGMA synchronous = FULL")
+            db.execute("PRAGMA journal_mode = WAL").fetchall()
+            db.executescript(_SCHEMA)
+        elif version < 1 or not tables >= {"records", "heads", "blobs"}:
+            raise Damaged(f"{self._path} is not a Woodox log. {REMEDY}")
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA secure_delete = ON")
         # A short write-ahead file is soon reused, and an overwrite syncs faster than growth.
-        self._db.execute("PRAGMA wal_autocheckpoint = 128")
+        db.execute("PRAGMA wal_autocheckpoint = 128")
 
     def close(self) -> None:
-        with self._lock:
-            self._db.close()
+        self.database.close()
 
     def append(self, task: str, documents: Sequence[Document], blobs: Sequence[str] = ()) -> None:
         """Add the documents, and the blobs that they name, all together or not at all."""
         bodies = [text.encode() for text in blobs]
         packed = [(hashlib.sha256(body).digest(), zlib.compress(body, 3)) for body in bodies]
-        with self._connection() as db, db:
-            db.execute("BEGIN IMMEDIATE")
+        with self.database.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed)
-            last = db.execute(
-                "SELECT hash FROM records WHERE task = ? ORDER BY position DESC LIMIT 1", (task,)
-            ).fetchone()
+            last = db.execute("SELECT hash FROM heads WHERE task = ?", (task,)).fetchone()
             link = last[0] if last else b""
             for document in documents:
                 body = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-                link = hashlib.sha256(link + body.encode()).digest()
+                link = next_link(link, body.encode())
                 db.execute(
                     "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)",
                     (task, document["@id"], document.get("@type", [None])[0], body, link),
                 )
+            if documents:
+                # A chain that has lost its end is still a chain. Its head shows the loss.
+                db.execute("INSERT OR REPLACE INTO heads VALUES (?, ?)", (task, link))
 
     def records(self, after: int, limit: int) -> list[Record]:
         return self._records("position > ? ORDER BY position LIMIT ?", after, limit)
 
-    def history(self, task: str, after: int = 0, until: int = _END) -> Iterator[Record]:
+    def history(self, task: str, after: int = 0, until: int = END) -> Iterator[Record]:
         """A task's records in order, a page at a time, so that a long task costs no memory."""
         page = "task = ? AND position > ? AND position <= ? ORDER BY position LIMIT 200"
         while records := self._records(page, task, after, until):
@@ -122,32 +113,42 @@ class Log:
 
     def latest(self, task: str, name: str | None = None) -> Record | None:
         """A task's last record, or the last that begins a node of the type `name`."""
-        last = "task = ?1 AND (?2 IS NULL OR type = ?2) ORDER BY position DESC LIMIT 1"
-        return next(iter(self._records(last, task, name)), None)
+        condition, values = ("task = ? AND type = ?", [name]) if name else ("task = ?", [])
+        last = self._records(f"{condition} ORDER BY position DESC LIMIT 1", task, *values)
+        return next(iter(last), None)
+
+    def step_at(self, task: str, position: int) -> int:
+        """The step that a record is in: how many model calls the task had made by then."""
+        calls = "type = 'wx:ModelCall' AND task = ? AND position <= ?"
+        return int(
+            self.database.select(f"SELECT count(*) FROM records WHERE {calls}", task, position)[0][
+                0
+            ]
+        )
 
     def end_of_step(self, task: str, step: int) -> int:
         """The position of the last record before the model call that follows the first `step`."""
-        calls = self._select(
+        calls = self.database.select(
             "SELECT position FROM records WHERE task = ? AND type = 'wx:ModelCall' "
             "ORDER BY position",
             task,
         )
         if not 0 <= step <= len(calls):
             raise UsageError(f"There is no step {step}. Give one from 0 to {len(calls)}.")
-        return int(calls[step][0]) - 1 if step < len(calls) else _END
+        return int(calls[step][0]) - 1 if step < len(calls) else END
 
     def _records(self, condition: str, *values: object) -> list[Record]:
         query = f"SELECT position, task, body, hash FROM records WHERE {condition}"
-        rows = self._select(query, *values)
-        with self._decoding():
+        rows = self.database.select(query, *values)
+        with self.database.decoding():
             return [Record(place, task, json.loads(body), link) for place, task, body, link in rows]
 
-    def node(self, iri: str) -> Document | None:
-        return next(iter(self._current("node = ?", iri)), None)
+    def node(self, iri: str, until: int = END) -> Document | None:
+        return next(iter(self._current("node = ? AND position <= ?", iri, until)), None)
 
-    def nodes(self, task: str) -> list[Document]:
-        """A task's nodes as they stand now, oldest first."""
-        return self._current("task = ?", task)
+    def nodes(self, task: str, until: int = END) -> list[Document]:
+        """A task's nodes as they stand now, or as they stood at a position, oldest first."""
+        return self._current("task = ? AND position <= ?", task, until)
 
     def of_type(self, name: str, task: str | None = None) -> list[Document]:
         """Every node of a type that is never amended, oldest first."""
@@ -157,14 +158,14 @@ class Log:
 
     def tasks(self) -> list[str]:
         """Every task's IRI, newest first."""
-        rows = self._select(
+        rows = self.database.select(
             "SELECT node FROM records WHERE type = 'wx:Task' ORDER BY position DESC"
         )
         return [iri for (iri,) in rows]
 
     def totals(self, task: str) -> tuple[int, int, int, int]:
         """A task's model calls, tool calls, input tokens and output tokens."""
-        (row,) = self._select(
+        (row,) = self.database.select(
             "SELECT total(type = 'wx:ModelCall'), total(type = 'wx:ToolCall'), "
             "total(json_extract(body, '$.inputTokens')), "
             "total(json_extract(body, '$.outputTokens')) "
@@ -173,48 +174,29 @@ class Log:
         )
         return int(row[0]), int(row[1]), int(row[2]), int(row[3])
 
+    def cost(self, task: str) -> float | None:
+        """What a task's model calls cost, in dollars. None if none of them has a price."""
+        (row,) = self.database.select(
+            "SELECT sum(json_extract(body, '$.cost')) FROM records "
+            "WHERE task = ? AND type = 'wx:ModelCall'",
+            task,
+        )
+        return None if row[0] is None else float(row[0])
+
     def blob(self, iri: str) -> str | None:
         try:
             digest = bytes.fromhex(iri.removeprefix(BLOB))
         except ValueError:
             return None
-        rows = self._select("SELECT body FROM blobs WHERE hash = ?", digest)
-        with self._decoding():
+        rows = self.database.select("SELECT body FROM blobs WHERE hash = ?", digest)
+        with self.database.decoding():
             return zlib.decompress(rows[0][0]).decode() if rows else None
 
-    def _current(self, condition: str, *values: str) -> list[Document]:
+    def _current(self, condition: str, *values: object) -> list[Document]:
         nodes: dict[str, Document] = {}
         query = f"SELECT node, body FROM records WHERE {condition} ORDER BY position"
-        rows = self._select(query, *values)
-        with self._decoding():
+        rows = self.database.select(query, *values)
+        with self.database.decoding():
             for iri, body in rows:
                 nodes.setdefault(iri, {}).update(json.loads(body))
         return [{k: v for k, v in node.items() if v != []} for node in nodes.values()]
-
-    def _select(self, query: str, *parameters: object) -> list[Any]:
-        with self._connection() as db:
-            return db.execute(query, parameters).fetchall()
-
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                yield self._db
-            except UnicodeDecodeError as error:
-                raise self._damaged(error) from error
-            except sqlite3.Error as error:
-                code = getattr(error, "sqlite_errorname", "")
-                if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                    raise self._damaged(error) from error
-                raise WoodoxError(f"The log at {self._path} failed: {error}.") from error
-
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        """SQLite does not notice damage inside a value."""
-        try:
-            yield
-        except (ValueError, zlib.error) as error:
-            raise self._damaged(error) from error
-
-    def _damaged(self, error: Exception) -> UsageError:
-        return UsageError(f"{self._path} is damaged: {error}. {_REMEDY}")

@@ -23,6 +23,11 @@ _SAVED = Path(__file__).with_name("queries")
 _CHILD = "import sys; sys.path.append(sys.argv[1]); import woodox.memory.sparql as s; s.main()"
 
 
+class Moment(NamedTuple):
+    task: str
+    position: int
+
+
 class Answer(NamedTuple):
     """Turtle if `is_graph`; otherwise a W3C results document."""
 
@@ -53,9 +58,11 @@ def answer_query(
     values: Mapping[str, str] | None = None,
     *,
     tsv: bool = False,
+    moment: Moment | None = None,
 ) -> Answer:
+    """Over all tasks, or over one as it stood at a `moment`."""
     query = _query_text(sparql)
-    private = _reader_folder(store) if store.exists() else None
+    private = _reader_folder(store) if store.exists() and not moment else None
     request = {
         "query": query,
         "values": {name: inert(value) for name, value in (values or {}).items()},
@@ -63,6 +70,7 @@ def answer_query(
         "copy": private and str(private),
         "seconds": seconds,
         "tsv": tsv,
+        "moment": moment,
     }
     try:
         # -P keeps the current folder, which an agent may have written to, off the import path.

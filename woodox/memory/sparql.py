@@ -18,7 +18,7 @@ import pyoxigraph
 from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Variable
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.index import private_copy
+from woodox.memory.index import private_copy, task_as_of
 from woodox.memory.query_text import malformed, names_its_dataset, refuse_unless_read_only
 from woodox.memory.store import Store
 from woodox.ontology.terms import PREFIXES
@@ -40,9 +40,13 @@ class _Capped(io.BytesIO):
 
 
 def _answer(request: dict[str, Any]) -> bytes:
+    store = Store(Path(request["store"]))
+    if request["moment"]:
+        with closing(store.open_log()) as log:
+            return _evaluate(task_as_of(log, *request["moment"]), request)
     if not request["copy"]:
         return _evaluate(pyoxigraph.Store(), request)
-    store, copy = Store(Path(request["store"])), Path(request["copy"])
+    copy = Path(request["copy"])
     with closing(store.open_log()) as log:
         try:
             return _evaluate(private_copy(store, log, copy), request)

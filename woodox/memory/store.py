@@ -3,11 +3,12 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from woodox.errors import UsageError
+from woodox.errors import DiskFull, UsageError
 from woodox.memory.log import Log
+from woodox.memory.room import NO_ROOM, disk_full
 from woodox.settings.sources import nearest
 
 STORE_NAME = ".woodox"
@@ -16,6 +17,7 @@ STORE_NAME = ".woodox"
 _OURS = (
     *("log.sqlite", "log.sqlite-wal", "log.sqlite-shm", "log.sqlite-journal", "log.lock"),
     *("index.oxigraph", "index.readers", "index.lock", "snapshots.git", "tasks.live"),
+    *("index.search", "search.lock"),
 )
 
 
@@ -33,6 +35,7 @@ class Store:
         self.log_file = folder / "log.sqlite"
         self.index = folder / "index.oxigraph"
         self.readers = folder / "index.readers"
+        self.search = folder / "index.search"
         self.snapshots = folder / "snapshots.git"
 
     def live_folder(self, task: str) -> Path:
@@ -78,7 +81,9 @@ class Store:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with locked(self.folder / "log.lock"):
                 yield
-                self._keep_out_of_git()
+                # A full disk must not stop a reader. The next to come writes the rules.
+                with suppress(DiskFull), self.in_use():
+                    self._keep_out_of_git()
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -86,6 +91,8 @@ class Store:
         try:
             yield
         except OSError as error:
+            if error.errno in NO_ROOM:
+                raise disk_full(self.folder) from error
             raise UsageError(
                 f"Cannot use the store {self.folder}: {error.strerror}. Give another --store."
             ) from error

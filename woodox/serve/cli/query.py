@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from click import argument, command, option
 
 from woodox.encoding import read_input
 from woodox.errors import UsageError
+from woodox.memory.blackboard import moment_of
 from woodox.memory.querying import answer_query
 from woodox.serve.cli.options import standard_input, store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
@@ -23,12 +25,16 @@ _NUMBERS = ("#integer", "#decimal", "#double", "#float")
 @argument("sparql")
 @option("--format", "form", metavar="|".join(_FORMATS))
 @option("--set", "bindings", multiple=True, metavar="NAME=TEXT", help="Bind a selected variable.")
+@option("--task", metavar="TASK", help="Only this task.")
+@option("--at", type=int, metavar="STEP", help="As of this step of --task, or of the last task.")
 @option("--query-timeout", type=float, metavar="SECONDS", help="Default: 30.")
 @store_and_json
 def query(
     sparql: str,
     form: str | None,
     bindings: tuple[str, ...],
+    task: str | None,
+    at: int | None,
     query_timeout: float | None,
     store: str | None,
     as_json: bool,
@@ -45,7 +51,10 @@ def query(
         raise UsageError("Write --set as NAME=TEXT, as in --set path=stats.py.")
     values = {name.lstrip("?"): text for name, _, text in (b.partition("=") for b in bindings)}
     seconds = sources.query_timeout(Path.cwd(), query_timeout)
-    answer = answer_query(store_here(store), _text_of(sparql), seconds, values, tsv=form == "tsv")
+    with closing((place := store_here(store)).open_log()) as log:
+        moment = moment_of(log, task, at)
+    text = _text_of(sparql)
+    answer = answer_query(place, text, seconds, values, tsv=form == "tsv", moment=moment)
     if form == "turtle" and not answer.is_graph:
         raise UsageError("Turtle is for CONSTRUCT and DESCRIBE. Use another --format.")
     if form == "tsv" and answer.is_graph:
