@@ -189,4 +189,4 @@ def test_recall_opens_a_line_or_a_node_or_says_why_not(make_gate):
     assert "past the end" in recall(f"{outcome.result}#L4")
     assert "past the end" in recall(f"{outcome.result}#C99")
     assert "There is no node" in recall("urn:woodox:blob:none")
-    assert "takes an IRI" in recall("the failing test")
+    assert "takes words" in recall("?!")

@@ -53,21 +53,21 @@ def private_copy(
     store: Store, log: Log, destination: Path, *, rebuild: bool = False
 ) -> pyoxigraph.Store:
     """All of history as it stands now, for this reader alone."""
-    with store.in_use(), locked(store.folder / "index.lock"):
+    with store.in_use(), locked(store.index_lock):
         if not rebuild:
             # The log holds everything, so a damaged index is simply built again.
             with suppress(OSError, RuntimeError):
                 return _copy(store.index, log, destination)
-        _remove(store.index)
-        _remove(destination)
+        discard(store.index)
+        discard(destination)
         return _copy(store.index, log, destination)
 
 
 def _copy(folder: Path, log: Log, destination: Path) -> pyoxigraph.Store:
     bookmark = folder / "bookmark"
-    last = _bookmarked(bookmark, log)
+    last = marked(log, bookmark.read_text(errors="replace")) if bookmark.exists() else None
     if last is None:
-        _remove(folder)
+        discard(folder)
     index = pyoxigraph.Store(folder)
     if last and not any(index.quads_for_pattern(NamedNode(last.document["@id"]), None, None)):
         raise RuntimeError("The index has lost what its bookmark says it holds.")
@@ -76,25 +76,24 @@ def _copy(folder: Path, log: Log, destination: Path) -> pyoxigraph.Store:
         bookmark.unlink(missing_ok=True)
         apply(index, ((record.document, NamedNode(record.task)) for record in records))
         index.flush()
-        bookmark.write_text(_mark(last := records[-1]))
+        bookmark.write_text(mark_of(last := records[-1]))
     index.backup(destination)
     return pyoxigraph.Store.read_only(str(destination))
 
 
-def _remove(path: Path) -> None:
+def discard(path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
     path.unlink(missing_ok=True)
 
 
-def _mark(record: Record) -> str:
+def mark_of(record: Record) -> str:
     return f"{record.position} {record.hash.hex()}"
 
 
-def _bookmarked(bookmark: Path, log: Log) -> Record | None:
-    """The last record that the index has read, if it was read from this very log."""
+def marked(log: Log, mark: str) -> Record | None:
+    """The last record that an index has read, if it was read from this very log."""
     try:
-        mark = bookmark.read_text()
         records = log.records(after=int(mark.split(" ")[0]) - 1, limit=1)
-    except (OSError, ValueError, OverflowError):
+    except (ValueError, OverflowError):
         return None
-    return next((record for record in records if _mark(record) == mark), None)
+    return next((record for record in records if mark_of(record) == mark), None)

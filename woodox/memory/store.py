@@ -36,6 +36,8 @@ class Store:
         self.index = folder / "index.oxigraph"
         self.readers = folder / "index.readers"
         self.search = folder / "index.search"
+        self.index_lock = folder / "index.lock"
+        self.search_lock = folder / "search.lock"
         self.snapshots = folder / "snapshots.git"
 
     def live_folder(self, task: str) -> Path:
