@@ -130,3 +130,16 @@ def test_a_rule_reads_back_from_its_line_and_its_json():
 def test_a_wrong_rule_says_why(text, cause):
     with pytest.raises(UsageError, match=cause):
         parse_rule(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["a risk-free café", "RISK-FREE\u00a0cafe\u0301", "risk-free\n café"]
+)
+def test_contains_sees_through_spacing_and_unicode_forms(text):
+    assert ruling("IF text contains “risk-free café” THEN BLOCK", text=text).decision == "BLOCK"
+
+
+def test_signs_stand_for_operators_and_a_score_is_no_percentage():
+    assert parse_rule("IF risk >= 0.3 THEN BLOCK") == parse_rule("IF risk ge 0.3 THEN BLOCK")
+    with pytest.raises(UsageError, match="at most 1"):
+        parse_rule("IF risk gt 30 THEN BLOCK")

@@ -3,6 +3,8 @@
 import json
 import math
 import operator
+import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
@@ -59,7 +61,7 @@ class Condition(BaseModel):
         if found is None:
             return False
         if self.op == "contains":
-            return self.value.casefold() in _as_text(found).casefold()
+            return _folded(self.value) in _folded(_as_text(found))
         if self.op == "matches":
             return search(compile_pattern(self.value), _as_text(found)) is not None
         if (kind := _kind_of(found)) != _kind_of(self.value):
@@ -90,6 +92,11 @@ def _variable(state: Any, name: str) -> Any:
     for step in name.split("."):
         state = state.get(step) if isinstance(state, Mapping) else None
     return state
+
+
+def _folded(text: str) -> str:
+    """A line break, a no-break space or a full-width letter hides no phrase."""
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _as_text(value: Any) -> str:

@@ -14,8 +14,10 @@ from woodox.validator.rules.rule import Rule
 _EXAMPLE = 'IF text contains "guaranteed" AND risk gt 0.3 THEN BLOCK'
 _LONGEST = 20_000
 # A backslash is never an escape, so that a pattern reads as it would anywhere else.
-_VALUE = r""""(?:[^"]|"")*+"|'(?:[^']|'')*+'|[^\s"']\S*+"""
+_VALUE = r""""(?:[^"]|"")*+"|'(?:[^']|'')*+'|“[^”]*+”|‘[^’]*+’|[^\s"'“‘]\S*+"""
 _CONDITION = re.compile(rf"\s++(\S++)\s++(\S++)\s++({_VALUE})\s++(AND|THEN)\b", re.IGNORECASE)
+_SIGNS = {"=": "eq", "==": "eq", ">": "gt", "<": "lt", ">=": "ge", "<=": "le"}
+_SCORES = ("fcs", "rcs", "sas", "hri", "risk")
 _ADD = re.compile(r"add (\S+) to (\w+)")
 _DECIDE = re.compile(r"(at least |force )?(pass|rewrite|block)")
 
@@ -34,6 +36,9 @@ def parse_rule(text: str, **given: Any) -> Rule:
         place = ".".join(map(str, problem["loc"]))
         cause = problem["msg"].removeprefix("Value error, ")
         raise UsageError(f"The rule is wrong at `{place}`: {cause}.") from None
+    for each in rule.conditions:
+        if each.field in _SCORES and each.value > 1:
+            raise UsageError(f"The rule is wrong at `{each}`: a score is at most 1, as in 0.3.")
     if "id" in fields:
         return rule
     # Named for what it says, so that adding it twice leaves one.
@@ -60,7 +65,8 @@ def _from_line(line: str) -> dict[str, Any]:
     conditions, position = [], 2
     while match := _CONDITION.match(line, position):
         field, op, value, joint = match.groups()
-        conditions.append({"field": field, "op": op.lower(), "value": _value(value)})
+        op = _SIGNS.get(op, op.lower())
+        conditions.append({"field": field, "op": op, "value": _value(value)})
         position = match.end()
         if joint.upper() == "THEN":
             return {"conditions": conditions, "action": _action(line[position:])}
@@ -70,6 +76,8 @@ def _from_line(line: str) -> dict[str, Any]:
 def _value(word: str) -> Any:
     if (quote := word[0]) in "\"'":
         return word[1:-1].replace(quote * 2, quote)
+    if quote in "“‘":
+        return word[1:-1]
     try:
         return json.loads(word.lower())
     except (ValueError, RecursionError):
