@@ -66,7 +66,7 @@ class Verifier:
         claims, verdict, blobs = as_nodes(assessment)
         Ledger(self._log, "verdicts").add(*claims, verdict, blobs=blobs)
         if session and verdict.decision == "PASS":
-            sessions.save(session, case.state.after_answer(case.text))
+            sessions.update(session, lambda latest: latest.merged(known).after_answer(case.text))
         return read_verdict(verdict.document(None), (claim.document(None) for claim in claims))
 
 

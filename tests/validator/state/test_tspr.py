@@ -123,3 +123,18 @@ def test_each_saved_state_derives_from_the_one_before(name, tmp_path):
     assert sessions.load(name + "2") == State()
     assert all(record.task.replace(":", "").isalnum() for record in log.records(0, 10))
     log.close()
+
+
+def test_an_update_that_is_overtaken_is_made_again(tmp_path):
+    logs = [Log(tmp_path / "log.sqlite") for _ in range(2)]
+    ours, theirs = map(Sessions, logs)
+
+    def change(state):
+        if not state.variables:
+            theirs.save("ann", State.read({"plan": "pro"}))
+        return state.merged(State.read({"paid": True}))
+
+    ours.update("ann", change)
+    assert theirs.load("ann").variables == {"plan": "pro", "paid": True}
+    for log in logs:
+        log.close()

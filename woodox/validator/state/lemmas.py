@@ -54,6 +54,7 @@ _SYNONYMS = {
     "premium": r"高级版",
     "enterprise": r"企业版",
     "admin": r"administrator|管理员",
+    "pending": r"being processed|处理中|待处理",
     "ship": r"shipped|发货",
     "deliver": r"送达",
     "cancel": r"cancell?ed|取消",

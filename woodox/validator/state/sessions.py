@@ -1,6 +1,7 @@
 """Each session's states, kept in a ledger of its own."""
 
 import hashlib
+from collections.abc import Callable
 
 from woodox.memory.ledger import Ledger
 from woodox.memory.log import Log
@@ -14,17 +15,40 @@ class Sessions:
 
     def load(self, name: str) -> State:
         """The latest state, or an empty one."""
-        history = self._ledger(name).all(SessionState)
-        return State.model_validate_json(history[-1].text) if history else State()
+        return _read(self._history(name))
 
     def save(self, name: str, state: State) -> SessionState:
-        ledger = self._ledger(name)
-        before = tuple(node.iri for node in ledger.all(SessionState)[-1:])
-        node = SessionState(session=name, text=state.model_dump_json(), was_derived_from=before)
-        ledger.add(node)
-        return node
+        """Replace the state, whatever it is by now."""
+        return self.update(name, lambda _: state)
+
+    def update(self, name: str, change: Callable[[State], State]) -> SessionState:
+        """Of two writers that change one state, the first in the log wins. The other retries."""
+        history = self._history(name)
+        while True:
+            text, before = change(_read(history)).model_dump_json(), _latest(history)
+            node = SessionState(session=name, text=text, was_derived_from=before)
+            self._ledger(name).add(node)
+            history = self._history(name)
+            if any(each.iri == node.iri for each in history):
+                return node
+
+    def _history(self, name: str) -> list[SessionState]:
+        """Less the attempts that lost."""
+        history: list[SessionState] = []
+        for node in self._ledger(name).all(SessionState):
+            if node.was_derived_from == _latest(history):
+                history.append(node)
+        return history
 
     def _ledger(self, name: str) -> Ledger:
         # A hash fits in an IRI, whatever the name holds.
         digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
         return Ledger(self._log, f"session:{digest[:32]}")
+
+
+def _latest(history: list[SessionState]) -> tuple[str, ...]:
+    return tuple(node.iri for node in history[-1:])
+
+
+def _read(history: list[SessionState]) -> State:
+    return State.model_validate_json(history[-1].text) if history else State()
