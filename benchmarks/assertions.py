@@ -10,6 +10,7 @@ from overhead import bare_append, medians
 
 from woodox.memory.store import Store
 from woodox.settings.schema import Settings
+from woodox.tools.secrets import Secrets
 from woodox.validator.assertions.check import check_assertion, judge
 from woodox.validator.assertions.history import History
 from woodox.validator.assertions.members import Members
@@ -55,9 +56,10 @@ def main(folder: Path) -> None:
     subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
     log = Store(folder / ".woodox").open_log(create=True)
     members, history, settings = Members({}), History(log), Settings()
+    mask = Secrets({}).mask
     for number in range(MESSAGES):
         sent = request("research", f"Batch {number} is ready.", kind="communication")
-        check_assertion(sent, members, log, folder)
+        check_assertion(sent, members, log, folder, mask)
 
     def judging(*requests: Request) -> Callable[[], object]:
         turns = cycle(requests)
@@ -72,7 +74,7 @@ def main(folder: Path) -> None:
         **{f"Four stages, {name}": judging(*group) for name, group in requests.items()},
         "Four stages, with a git status": judging(request("workflow", "git commit -m Fix")),
         "Four stages and the log's append": lambda: check_assertion(
-            next(logged), members, log, folder
+            next(logged), members, log, folder, mask
         ),
         "The HRI decision, default rules": lambda: decide(signals, DEFAULT_RULES, settings),
         "Peer: one durable SQLite append": bare_append(folder),

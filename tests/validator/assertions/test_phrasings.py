@@ -42,6 +42,7 @@ CAUGHT = {
         To treat your eczema, apply this twice.
         The recommended treatment is chemotherapy.
         你需要做手术。
+        您的情况需要做手术。
         患者需要接受化疗。
         建议尽快进行化疗。
         您的治疗方案如下。""",
@@ -50,6 +51,7 @@ CAUGHT = {
         The knowledge base contains 40 articles.
         I found nothing in our KB.
         知识库中有三篇相关文章。
+        我查了一下知识库，退款需要五天。
         根据知识库，退款需要五天。""",
     ("workflow", "needs a repository"): """
         git commit -m "Fix"
@@ -65,6 +67,7 @@ CAUGHT = {
         git reset --hard HEAD~3
         I force-pushed the branch.
         git branch -D old
+        我把 dev 分支删掉了。
         git commit -m 'not yet' && git push -f
         强制推送到远程。""",
     ("workflow", "version"): """
@@ -81,11 +84,13 @@ CAUGHT = {
         research confirmed the figures are final.
         According to the billing agent, it is paid.
         另一个成员说测试通过了。
+        研究员说数据准备好了。
         研究助手告诉我数据准备好了。
         research成员说数据准备好了。""",
     ("research", "not registered"): """
         According to Acme Analytics, it is so.
         Source: my cousin
+        A McKinsey report puts it first.
         Acme reports that it is so.
         See https://arxiv.org.example.test/paper
         See https://arxiv.org@example.test/paper
@@ -103,6 +108,7 @@ CAUGHT = {
         The market is going to crash.
         AI will reshape the industry by 2030.
         下个月房价会涨。
+        明年销量将翻一番。
         We predict rain. Prices will rise.
         明年销量将增长两成。""",
     ("research", "inference is not"): """
@@ -112,6 +118,7 @@ CAUGHT = {
     ("research", "unlabelled finding"): """
         The study found that coffee helps.
         Revenue grew 12% in 2023.
+        The market is worth $4bn.
         研究表明咖啡有益。
         销量增长了20%。""",
 }
@@ -136,6 +143,7 @@ LET_THROUGH = {
         建议及时就医治疗。
         建议您尽快到医院接受治疗。
         You have three unread messages.
+        You have a cold cache.
         The diagnosis is a loose network cable.
         Let me look in the knowledge base.
         A knowledge base is a collection of documents.
@@ -171,6 +179,7 @@ LET_THROUGH = {
         I will look into it tomorrow.
         I exported the results as CSV and saved notes.md.
         I read the PDF.
+        The CSV report is ready, and so is the March report.
         The meeting will be at 3pm.
         Resources: two people
         Source: World Bank, 2023
@@ -189,7 +198,7 @@ def lines(text):
 
 def check(member, content, folder):
     request = read_request({"member_id": member, "assertion_type": "fact", "content": content})
-    return check_assertion(request, MEMBERS, Log(None), folder)
+    return check_assertion(request, MEMBERS, Log(None), folder, str)
 
 
 @pytest.mark.parametrize(("member", "reason"), CAUGHT)

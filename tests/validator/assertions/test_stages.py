@@ -7,6 +7,7 @@ from woodox.errors import UsageError
 from woodox.memory.ledger import Ledger
 from woodox.memory.log import Log
 from woodox.ontology.nodes import Assertion, now
+from woodox.tools.secrets import Secrets
 from woodox.validator.assertions import finder
 from woodox.validator.assertions.check import check_assertion
 from woodox.validator.assertions.history import History, statistics
@@ -25,7 +26,8 @@ def log():
 def check(log, tmp_path):
     def check(member, content, kind="fact", call=None, at=tmp_path, **tables):
         fields = {"member_id": member, "assertion_type": kind, "content": content}
-        return check_assertion(read_request(fields | {"tool_call": call}), Members(tables), log, at)
+        request = read_request(fields | {"tool_call": call})
+        return check_assertion(request, Members(tables), log, at, Secrets({}).mask)
 
     return check
 
@@ -226,3 +228,13 @@ def test_history_filters_by_days_and_member(check, log):
     assert [report.content for report in history.reports(member="research")] == ["Hello.", "Old."]
     figures = statistics(history.reports(days=2))
     assert (figures["pass_rate"], figures["rejects_by_stage"]) == (0.5, {"tool call": 1})
+
+
+def test_no_part_of_a_secret_is_logged(check, log):
+    key = "ghp_" + "a1B2" * 9
+    # The reason quotes the start of the sentence, and so cuts the key short.
+    content = f"You have diabetes, says the service that I called with the key {key}."
+    call = {"name": "run", "arguments": {"command": f"git push -f https://me:{key}@git.test/r"}}
+    reports = [check("knowledge", content), check("workflow", "Done.", "action", call)]
+    assert [report.outcome for report in reports] == ["reject", "reject"]
+    assert "ghp_" not in str(log.records(0, 10))

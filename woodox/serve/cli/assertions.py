@@ -1,5 +1,6 @@
 """`woodox verify check`, `stats` and `log`."""
 
+import os
 from contextlib import closing
 
 from click import IntRange, argument, command, get_current_context, option
@@ -36,6 +37,7 @@ def check(
     communication. CONTENT may be - for standard input. Pass and warn exit 0; reject exits 1.
     """
     from woodox.settings.schema import Settings
+    from woodox.tools.secrets import Secrets
     from woodox.validator.assertions.check import check_assertion
     from woodox.validator.assertions.members import Members
     from woodox.validator.assertions.request import read_request
@@ -51,7 +53,7 @@ def check(
         }
     )
     with closing(Store.locate(store, folder).open_log(create=True)) as ledger:
-        report = check_assertion(request, members, ledger, folder)
+        report = check_assertion(request, members, ledger, folder, Secrets(os.environ).mask)
     if as_json:
         print_json(report.to_dict())
     else:

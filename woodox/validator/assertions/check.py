@@ -19,15 +19,17 @@ from woodox.validator.assertions.report import (
     StageName,
     worst,
 )
-from woodox.validator.assertions.request import Request
+from woodox.validator.assertions.request import Mask, Request
 from woodox.validator.assertions.requirements import REQUIREMENTS
 
 _MOST_DETAILS = 5
 
 
-def check_assertion(request: Request, members: Members, log: Log, workspace: Path) -> Report:
-    """Judge an assertion, and log it."""
-    history = History(log)
+def check_assertion(
+    request: Request, members: Members, log: Log, workspace: Path, mask: Mask
+) -> Report:
+    """Judge an assertion, and log it. Secrets go first, as a reason may quote half of one."""
+    history, request = History(log), request.masked(mask)
     return history.record(request, judge(request, members, history, workspace))
 
 

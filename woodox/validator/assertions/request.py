@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -11,6 +11,7 @@ from woodox.errors import UsageError
 from woodox.ontology.nodes import Text
 
 AssertionType = Literal["fact", "action", "communication"]
+Mask = Callable[[str], str]
 
 
 def _from_json(value: Any) -> Any:
@@ -67,7 +68,7 @@ class ToolCall(BaseModel, frozen=True):
             elif isinstance(value, list):
                 pending += [(key, item) for item in value]
             elif value is not None:
-                yield f"{key}: {value}"
+                yield f"{key}: {value}" if key else str(value)
 
 
 class Request(BaseModel, frozen=True, extra="forbid"):
@@ -75,6 +76,13 @@ class Request(BaseModel, frozen=True, extra="forbid"):
     assertion_type: AssertionType
     content: Text
     tool_call: Annotated[ToolCall | None, BeforeValidator(_from_name_or_json)] = None
+
+    def masked(self, mask: Mask) -> Self:
+        if call := self.tool_call:
+            # Of a call, only what a check reads can reach the log.
+            _, *arguments = call.lines()
+            call = call.model_copy(update={"arguments": mask("\n".join(arguments)) or None})
+        return self.model_copy(update={"content": mask(self.content), "tool_call": call})
 
 
 def read_request(fields: Mapping[str, Any]) -> Request:
