@@ -1,9 +1,11 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 from support.tasks import lay_out, woodox
 
 from woodox import UsageError, verify
+from woodox.runtime.batch import verify_lines
 
 TRUE, FALSE = "The bridge opened in 1937.", "The bridge opened in 1932."
 ROWS = [{"id": "a", "text": TRUE, "evidence": [TRUE]}, {"id": 2, "text": FALSE, "evidence": [TRUE]}]
@@ -86,3 +88,8 @@ def test_a_broken_row_gives_an_error_with_its_line_and_the_rest_go_on(tmp_path):
     assert done.returncode == 2
     assert [row.get("line") for row in rows] == [2, 3, 4, 5, 6, None, None]
     assert (rows[2]["id"], rows[-2]["decision"]) == ("y", "PASS")
+
+
+def test_an_id_beyond_the_range_of_a_float_is_written_back_as_json():
+    (row,) = verify_lines(['{"id": 1e999}'], Mock(verify=Mock(side_effect=UsageError("No text."))))
+    assert row["id"] == "1e999"

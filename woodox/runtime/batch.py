@@ -1,6 +1,7 @@
 """JSON Lines of answers in, and a verdict or an error for each line out."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -26,10 +27,14 @@ def verify_lines(lines: Iterable[str], verifier: Verifier) -> Iterator[dict[str,
 
 def _row(line: str) -> dict[str, Any]:
     try:
-        # NaN could not be written back as JSON.
-        row = json.loads(line, strict=False, parse_constant=str)
+        # NaN and infinity could not be written back as JSON.
+        row = json.loads(line, strict=False, parse_constant=str, parse_float=_finite)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The line is not valid JSON: {error}.") from None
     if not isinstance(row, dict):
         raise UsageError("The line is not a JSON object.")
     return {key.strip().lower(): value for key, value in row.items()} | row
+
+
+def _finite(digits: str) -> float | str:
+    return number if math.isfinite(number := float(digits)) else digits
