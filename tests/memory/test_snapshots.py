@@ -234,9 +234,9 @@ def test_an_edit_of_the_same_size_and_time_changes_the_hash(work, watch):
 
 def test_so_it_does_where_the_clock_has_not_ticked(work, watch, monkeypatch):
     snapshots, start = watch(work)
-    file, lstat = work / "app.py", type(work).lstat
-    frozen = file.lstat()
-    monkeypatch.setattr(type(work), "lstat", lambda path: frozen if path == file else lstat(path))
+    file, lstat = str(work / "app.py"), os.lstat
+    frozen = lstat(file)
+    monkeypatch.setattr(os, "lstat", lambda path: frozen if path == file else lstat(path))
     write(work, {"app.py": "x = 2\n"})
     assert changed(snapshots, start) == {"app.py": "modified"}
 

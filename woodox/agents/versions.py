@@ -1,74 +1,193 @@
 """The workspace's history within one task, as snapshot and file version nodes."""
 
+import math
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from woodox.memory.snapshots import FileChange, Snapshots
+from woodox.memory.authorship import written_between
+from woodox.memory.listing import is_rule
+from woodox.memory.log import Log
+from woodox.memory.snapshots import FileChange, Snapshots, Written
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import FileVersion, Snapshot
+from woodox.ontology.nodes import FileVersion, Snapshot, ToolCall
 from woodox.tools.gate import READ_ONLY
 
 _MOST_FILE_VERSIONS = 2000
+_FILE_TOOLS = ("write_file", "edit_file")
 
 
 class Versions:
     def __init__(self, graph: TaskGraph, store: Store, scratch: Path) -> None:
         """Takes the starting snapshot, or picks up where the task's graph left off."""
-        self.snapshots = Snapshots(store, Path(graph.task.workspace), scratch)
-        start_hash = self.snapshots.take()
+        task = graph.task
         self._graph = graph
-        self._writers: dict[str, str] = {}
-        self._last_command: str | None = None
-        self.actions = 0
+        self.snapshots = Snapshots(
+            store, Path(task.workspace), scratch, store.live_folder(task.iri)
+        )
+        self._changes: tuple[tuple[str, str], list[FileChange]] | None = None
+        self._open_call: tuple[float, str | None] | None = None
+        """When the call under way began, and the one file that it can write."""
+        self.actions = sum(c.role == "do" and c.tool not in READ_ONLY for c in self._calls())
         """How many of Do's calls may have changed something."""
-        self._changes: list[FileChange] = []
-        with graph.together():
-            self.start = self.latest = graph.add(Snapshot(workspace_hash=start_hash))
-            graph.amend_task(start_snapshot=self.start.iri, snapshot=self.start.iri)
+        if task.start_snapshot is None:
+            self.snapshots.marks.start_afresh()
+            self.start = self.latest = Snapshot(workspace_hash=self.snapshots.take())
+            with graph.together():
+                graph.add(self.start)
+                graph.amend_task(start_snapshot=self.start.iri, snapshot=self.start.iri)
+        else:
+            history = snapshots_of(graph.log, task.iri)
+            self.start, self.latest = graph.get(task.start_snapshot, Snapshot), history[-1]
+            trees = [snapshot.workspace_hash for snapshot in history]
+            self.snapshots.pick_up(trees, self.start.created_at.timestamp())
 
-    def before(self, tool: str, arguments: Mapping[str, Any]) -> None:
-        """A call of Do's is about to run, so what has changed until now is not its doing."""
+    def before(self, tool: str, arguments: Mapping[str, Any]) -> list[str]:
+        """A call of Do's is about to run. Returns the paths that somebody else has changed."""
+        if tool in READ_ONLY:
+            return []
+        self._close_broken_call()
+        named = self._named_file(tool, arguments)
+        paths = self._record(self.snapshots.written_lately(named), None)
+        self._open_call = time.time(), named
+        return paths
 
     def after(self, tool: str, arguments: Mapping[str, Any], call: str) -> None:
-        """Remember a call as the likely author of what the next snapshot finds."""
-        self.actions += tool not in READ_ONLY
-        if tool in ("write_file", "edit_file") and isinstance(arguments.get("path"), str):
-            root = self._graph.task.workspace
-            self._writers[os.path.relpath(Path(root, arguments["path"]).resolve(), root)] = call
-        elif tool == "run":
-            self._last_command = call
+        """Version what the call changed."""
+        if tool not in READ_ONLY:
+            self.actions += 1
+            self._close_call(call, *self._open_call or (0, self._named_file(tool, arguments)))
 
     def take(self) -> Snapshot:
-        before, tree = self.latest, self.snapshots.take()
-        if tree == before.workspace_hash:
-            return before
-        self._changes = self.snapshots.changes(self.start.workspace_hash, tree)
-        changed = self.snapshots.changes(before.workspace_hash, tree)[:_MOST_FILE_VERSIONS]
-        with self._graph.together():
-            self.latest = self._graph.add(
-                Snapshot(workspace_hash=tree, was_derived_from=(before.iri,))
-            )
-            for path, change, content_hash in changed:
-                version = FileVersion(
-                    path=path,
-                    change=change,
-                    content_hash=content_hash,
-                    snapshot=self.latest.iri,
-                    was_generated_by=self._writers.get(path, self._last_command),
-                )
-                self._graph.add(version)
-            self._graph.amend_task(snapshot=self.latest.iri)
-        self._writers, self._last_command = {}, None
+        """Look at every file, and make the result the snapshot that the task's proof must fit."""
+        self._close_broken_call()
+        self._record(self.snapshots.written(), None)
+        self._point_task_at_latest()
         return self.latest
+
+    def catch_up(self, call: str | None, alive_until: float, *, checking: bool) -> list[str]:
+        """Account for what no snapshot holds yet. Returns the paths that somebody else changed.
+
+        What was written up to `alive_until` is the work of `call`, or if `checking`, of a check.
+        """
+        snapshots, calls = self.snapshots, self._calls()
+        written = snapshots.written()
+        if checking:
+            output = written_between(written, snapshots.workspace, 0, alive_until)
+            snapshots.disregard(output, new_files_only=True)
+        elif call:
+            began = next((c.created_at.timestamp() for c in calls if c.iri == call), 0)
+            self._credit(written_between(written, snapshots.workspace, began, alive_until), call)
+        paths = self._record(snapshots.written() if written else {}, None)
+        # Marked now, or the next check would pass Do's last writes to ignored files for its own.
+        since = _checking_since(calls) if checking else math.inf
+        snapshots.marks.files(lambda file: since <= file.changed / 1e9 <= alive_until)
+        self._point_task_at_latest()
+        return paths
+
+    def rebase(self) -> None:
+        """Start from the latest snapshot. For a task that has done nothing yet."""
+        self.snapshots.marks.start_afresh()
+        if self.start.iri != self.latest.iri:
+            self._graph.amend_task(start_snapshot=self.latest.iri, snapshot=self.latest.iri)
+            self.start = self.latest
+
+    def close(self) -> None:
+        """Stop watching the workspace. Any later step scans it."""
+        self.snapshots.close()
 
     def changes(self) -> list[FileChange]:
         """From the starting snapshot to the latest."""
-        return self._changes
+        span = self.start.workspace_hash, self.latest.workspace_hash
+        if self._changes is None or self._changes[0] != span:
+            self._changes = span, self.snapshots.changes(*span)
+        return self._changes[1]
 
     def diff(self) -> str:
-        if not self._changes:
-            return ""
-        return self.snapshots.diff(self.start.workspace_hash, self.latest.workspace_hash)
+        span = self.start.workspace_hash, self.latest.workspace_hash
+        return self.snapshots.diff(*span) if span[0] != span[1] else ""
+
+    def _close_call(self, call: str, began: float, named: str | None) -> None:
+        snapshots = self.snapshots
+        written = snapshots.written_at({named}) if named else snapshots.written_lately()
+        own = written
+        if named:
+            own = {path: file for path, file in written.items() if path == named}
+        elif any(map(is_rule, written)):
+            # A file that is no longer ignored looks new, but the call did not make it.
+            own = written_between(written, snapshots.workspace, began, math.inf)
+        self._credit(own, call)
+        self._open_call = None
+        if not named:
+            self._record({path: written[path] for path in written.keys() - own.keys()}, None)
+
+    def _close_broken_call(self) -> None:
+        """A call that ended in an exception had no `after`, but what it wrote is still its own."""
+        if self._open_call is None:
+            return
+        record = self._graph.log.latest(self._graph.task.iri, "wx:ToolCall")
+        call = ToolCall.model_validate(record.document) if record else None
+        if call and call.role == "do" and call.created_at.timestamp() >= self._open_call[0]:
+            self._close_call(call.iri, *self._open_call)
+        self._open_call = None
+
+    def _credit(self, written: Mapping[str, Written], call: str) -> None:
+        # An edit by the user while a check ran was disregarded with the check's own writes.
+        self._record(self.snapshots.disregarded(written), None)
+        self._record(written, call)
+
+    def _record(self, written: Mapping[str, Written], call: str | None) -> list[str]:
+        tree = self.snapshots.keep(written)
+        changed = self.snapshots.changes(self.latest.workspace_hash, tree)
+        if changed:
+            snapshot, files = version_nodes(self.latest, tree, changed, call)
+            with self._graph.together():
+                for node in (snapshot, *files):
+                    self._graph.add(node)
+            self.latest = snapshot
+        return [change.path for change in changed]
+
+    def _point_task_at_latest(self) -> None:
+        if self._graph.task.snapshot != self.latest.iri:
+            self._graph.amend_task(snapshot=self.latest.iri)
+
+    def _named_file(self, tool: str, arguments: Mapping[str, Any]) -> str | None:
+        if tool in _FILE_TOOLS and isinstance(path := arguments.get("path"), str):
+            root = self.snapshots.workspace
+            with suppress(ValueError):  # No path at all, or one outside the workspace.
+                file = Path(os.path.realpath(root / os.path.expanduser(path)))  # noqa: PTH111
+                return str(file.relative_to(root)) if file != root else None
+        return None
+
+    def _calls(self) -> list[ToolCall]:
+        documents = self._graph.log.of_type("wx:ToolCall", self._graph.task.iri)
+        return [ToolCall.model_validate(document) for document in documents]
+
+
+def snapshots_of(log: Log, task: str) -> list[Snapshot]:
+    return [Snapshot.model_validate(document) for document in log.of_type("wx:Snapshot", task)]
+
+
+def version_nodes(
+    before: Snapshot, tree: str, changed: Sequence[FileChange], call: str | None
+) -> tuple[Snapshot, list[FileVersion]]:
+    snapshot = Snapshot(workspace_hash=tree, was_derived_from=(before.iri,), was_generated_by=call)
+    return snapshot, [
+        FileVersion(**change._asdict(), snapshot=snapshot.iri, was_generated_by=call)
+        for change in changed[:_MOST_FILE_VERSIONS]
+    ]
+
+
+def _checking_since(calls: Sequence[ToolCall]) -> float:
+    """When the first call that followed Do's last one began."""
+    since = math.inf
+    for call in reversed(calls):
+        if call.role == "do":
+            break
+        if call.role == "check" and call.tool not in READ_ONLY:
+            since = call.created_at.timestamp()
+    return since

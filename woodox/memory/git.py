@@ -1,19 +1,22 @@
 """Running git on the store's own repository, with none of the user's settings."""
 
+import errno
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from woodox.errors import UsageError, WoodoxError
+from woodox.errors import DiskFull, UsageError, WoodoxError
 from woodox.memory.store import Store
 from woodox.text import one_line, plain
 
 # Overrides the workspace's .gitattributes, so that files go in and come out byte for byte.
-_VERBATIM = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
+_VERBATIM = b"* -text -filter -ident -working-tree-encoding !eol !diff\n"
 _SETTINGS = ("core.quotePath=false", "core.looseCompression=1", "core.protectNTFS=false")
+_NO_ROOM = ("No space left", "Out of diskspace", "uota exceeded")
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,20 @@ class Git:
             "GIT_WORK_TREE": str(self.work_tree),
             "GIT_INDEX_FILE": str(self.index),
             "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_LITERAL_PATHSPECS": "1",
         }
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        try:
+        with failing_clearly():
             done = subprocess.run(
                 ["git", *settings, *arguments],
                 input=feed,
                 cwd=cwd or self.work_tree,
                 env=environment,
                 capture_output=True,
+                start_new_session=True,  # Ctrl-C is for the runtime, which pauses cleanly.
             )
-        except OSError as error:
-            raise WoodoxError(f"A snapshot of the workspace failed: {error}") from error
         if done.returncode:
-            cause = one_line(plain(done.stderr.decode(errors="replace")), 400)
-            raise WoodoxError(f"A snapshot of the workspace failed: {cause}")
+            raise failure(done.stderr)
         return done.stdout
 
     def update_index(self, items: Iterable[str], *options: str) -> None:
@@ -56,12 +58,46 @@ def fields(output: bytes) -> list[str]:
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
 
 
+def failure(complaint: bytes) -> WoodoxError:
+    text = plain(complaint.decode(errors="replace"))
+    if any(words in text for words in _NO_ROOM):
+        return _disk_full()
+    return WoodoxError(f"A snapshot of the workspace failed: {one_line(text, 400)}")
+
+
+@contextmanager
+def failing_clearly() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise _disk_full() from error
+        raise WoodoxError(f"A snapshot of the workspace failed: {error}") from error
+
+
+def _disk_full() -> DiskFull:
+    return DiskFull("The disk has no room for a snapshot of the workspace. Free some space.")
+
+
+def write_whole(file: Path, data: bytes) -> None:
+    """Whenever this process dies, `file` holds all of `data` or what it held before."""
+    draft = file.with_name(f"tmp_{os.urandom(6).hex()}")
+    with failing_clearly():
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(data)
+            draft.replace(file)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
+
+
 def lay_out_repository(store: Store) -> None:
     if not shutil.which("git"):
         raise UsageError("git is not on PATH, and snapshots need it. Install git.")
-    with store.laying_out():
+    with store.laying_out(), failing_clearly():
         if not (store.snapshots / "HEAD").exists():
-            for name in ("objects", "refs", "info"):
+            for name in ("objects", "refs"):
                 (store.snapshots / name).mkdir(parents=True, exist_ok=True)
-            (store.snapshots / "info/attributes").write_text(_VERBATIM)
-            (store.snapshots / "HEAD").write_text("ref: refs/heads/main\n")
+            write_whole(store.snapshots / "info/attributes", _VERBATIM)
+            write_whole(store.snapshots / "HEAD", b"ref: refs/heads/main\n")

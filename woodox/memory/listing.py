@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import translate
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from woodox.errors import UsageError
-from woodox.memory.git import Git, fields
+from woodox.memory.git import Git, failing_clearly, fields, write_whole
 from woodox.memory.store import STORE_NAME
 from woodox.ontology.nodes import Change
 
@@ -28,6 +28,7 @@ _DEPENDENCIES = ("node_modules", ".venv", "*.egg-info")
 _IS_DEPENDENCY = re.compile("|".join(map(translate, _DEPENDENCIES))).match
 _MARKS_OF_CACHES = ("CACHEDIR.TAG", ".rustc_info.json")
 _MARK_OF_ENVIRONMENTS = "pyvenv.cfg"
+_MARKS = (*_MARKS_OF_CACHES, _MARK_OF_ENVIRONMENTS)
 
 
 class Unlisted(NamedTuple):
@@ -50,44 +51,64 @@ class Unlisted(NamedTuple):
         return cls(found.st_size, found.st_mtime_ns, found.st_ctime_ns, is_dependency)
 
 
+class Rules(NamedTuple):
+    """What the user's repository says about which files count."""
+
+    tracked: list[str]
+    top: str
+    """The folder from which .gitignore files apply."""
+    excludes: str
+
+    @classmethod
+    def of(cls, root: Path) -> "Rules":
+        tracked = fields(ask_git(root, "ls-files", "-z", "--cached", "--recurse-submodules").stdout)
+        top = _path_from_git(root, "rev-parse", "--show-toplevel")
+        # A repository above that tracks nothing here may well ignore everything here.
+        if top == root or (top and top in root.parents and tracked):
+            return cls(tracked, str(top), os.fsdecode(_personal_excludes(root)))
+        return cls(tracked, str(root), "")
+
+
 class Listing:
-    def __init__(self, git: Git, ours: Iterable[Path]) -> None:
+    def __init__(self, git: Git, ours: Iterable[Path], rules: Rules) -> None:
         """`ours` are the runtime's own files and folders, which may lie in the workspace."""
         self._workspace = root = git.work_tree
         # Against an index that does not exist, git lists every file that is not ignored.
         self._git = replace(git, index=git.index.with_suffix(".none"))
         self._ours = {str(path.relative_to(root)) for path in ours if root in path.parents}
-        # The user's git is asked only now, before an agent can have changed its settings.
-        tracked = fields(_ask_git(root, "ls-files", "-z", "--cached", "--recurse-submodules"))
         self.tracked = {
             path
-            for path in _outside(self._ours, tracked)
+            for path in _outside(self._ours, rules.tracked)
             if not any(map(_IS_CACHE, path.split("/")))
         }
-        top = _path_from_git(root, "rev-parse", "--show-toplevel")
-        self._top = root
+        self._top = Path(rules.top)
         self._excludes = git.index.with_suffix(".exclude")
-        self._excludes.write_bytes(b"")
-        # A repository above that tracks nothing here may well ignore everything here.
-        if top == root or (top and top in root.parents and tracked):
-            self._top = top
-            self._excludes.write_bytes(_personal_excludes(root))
+        write_whole(self._excludes, os.fsencode(rules.excludes))
+        self._nested: set[str] = set()
 
     def paths(self, known: Collection[str]) -> set[str]:
         """The `known` paths, present or not, and every file that no rule leaves out."""
-        found = list(self._unignored("", self._top, f"--exclude-from={self._excludes}"))
-        marks = (*_MARKS_OF_CACHES, _MARK_OF_ENVIRONMENTS)
-        splits = (path.rpartition("/") for path in found)
-        generated = {folder for folder, _, name in splits if folder and name in marks}
-        if generated:
-            generated -= folders_of(known)
-        paths = {*known, *_outside(generated | self._ours, found)}
-        if len(paths) > MAX_FILES:
-            raise UsageError(
-                f"The workspace has over {MAX_FILES:,} files. "
-                "List generated ones in .gitignore, or give a smaller --workspace."
-            )
+        paths = {*known, *self.found_in({""}, folders_of(known))}
+        refuse_too_many(len(paths))
         return paths
+
+    def found_in(self, places: set[str], known_folders: Container[str]) -> list[str]:
+        """The files at or under `places` that no rule leaves out. "" is the whole workspace."""
+        self._nested = {at for at in self._nested if places.isdisjoint((at, *above(at)))}
+        by_repository: dict[str, list[str]] = {}
+        for place in places:
+            folder = next((f"{folder}/" for folder in above(place) if folder in self._nested), "")
+            by_repository.setdefault(folder, []).append(place.removeprefix(folder) or ".")
+        found = [path for group in by_repository.items() for path in self._unignored(*group)]
+        splits = (path.rpartition("/") for path in found)
+        marked = {folder for folder, _, name in splits if folder and name in _MARKS}
+        generated = {folder for folder in marked if folder not in known_folders}
+        return list(_outside(generated | self._ours, found))
+
+    def never_lists(self, path: str) -> bool:
+        """True for what is left out by its name alone, with all that it holds."""
+        name = path.rpartition("/")[2]
+        return bool(name == ".git" or path in self._ours or _IS_CACHE(name) or _IS_DEPENDENCY(name))
 
     def left_out(self, known: Collection[str]) -> Iterator[str]:
         """The topmost files and folders that `paths` leaves out, less caches."""
@@ -125,17 +146,41 @@ class Listing:
                 if path not in accounted_for:
                     yield path
 
-    def _unignored(self, folder: str, top: Path, *options: str) -> Iterator[str]:
-        output = replace(self._git, work_tree=top).run(
-            *("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", *options),
+    def _unignored(self, folder: str, places: Iterable[str] = ()) -> Iterator[str]:
+        """`folder` is "" or a nested repository, which has rules of its own."""
+        git = replace(self._git, work_tree=self._workspace / folder if folder else self._top)
+        output = git.run(
+            *("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"),
+            *(() if folder else (f"--exclude-from={self._excludes}",)),
             *(f"--exclude={pattern}" for pattern in (*CACHES, *_DEPENDENCIES)),
+            *("--", *places),
             cwd=self._workspace / folder,
         )
         for path in fields(output):
             if path.endswith("/"):  # A nested repository, which git does not enter by itself.
-                yield from self._unignored(folder + path, self._workspace / folder / path)
+                self._nested.add(folder + path[:-1])
+                yield from self._unignored(folder + path)
             else:
                 yield folder + path
+
+
+def refuse_too_many(files: int) -> None:
+    if files > MAX_FILES:
+        raise UsageError(
+            f"The workspace has over {MAX_FILES:,} files. "
+            "List generated ones in .gitignore, or give a smaller --workspace."
+        )
+
+
+def is_rule(path: str) -> bool:
+    """True for what decides which of the files around it count."""
+    return path.rpartition("/")[2] in (".gitignore", ".git", *_MARKS)
+
+
+def above(path: str) -> Iterator[str]:
+    """The folders that hold `path`, from the nearest up to "", the workspace."""
+    while path:
+        yield (path := path.rpartition("/")[0])
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
@@ -177,19 +222,24 @@ def _personal_excludes(workspace: Path) -> bytes:
 
 
 def _path_from_git(workspace: Path, *arguments: str) -> Path | None:
-    answer = os.fsdecode(_ask_git(workspace, *arguments)).removesuffix("\n")
+    answer = os.fsdecode(ask_git(workspace, *arguments).stdout).removesuffix("\n")
     return workspace / answer if answer else None
 
 
-def _ask_git(workspace: Path, *arguments: str) -> bytes:
-    """A read-only question to the user's repository. Without one, the answer is empty."""
+def ask_git(workspace: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+    """Git with the user's settings. Outside a repository, its answer is empty."""
     # A git hook sets these for its own repository, which need not be the workspace's.
-    inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    inherited = (
+        *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"),
+        *("GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
+    )
     environment = {name: value for name, value in os.environ.items() if name not in inherited}
-    return subprocess.run(
-        ["git", "-c", "core.fsmonitor=false", *arguments],
-        cwd=workspace,
-        env=environment | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-    ).stdout
+    with failing_clearly():
+        return subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *arguments],
+            cwd=workspace,
+            env=environment | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            start_new_session=True,
+        )

@@ -1,28 +1,44 @@
 """Versions of the workspace, as trees in a git repository of the store's own.
 
-It has its own objects, index and settings, so the user's repository is never written to.
+It has its own objects and settings, so the user's repository is never written to.
 """
 
 import os
 import stat
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.git import Git, fields, lay_out_repository
-from woodox.memory.listing import CACHES, Listing, Unlisted, is_direct
-from woodox.memory.stamps import MAX_FILE_BYTES, Stamp, stamp
+from woodox.memory.git import Git, failing_clearly, fields, lay_out_repository
+from woodox.memory.listing import CACHES, Listing, Rules, Unlisted, is_direct
+from woodox.memory.marks import Marks
+from woodox.memory.notes import Clock, Note
+from woodox.memory.objects import Objects, object_id
+from woodox.memory.scanner import Scanner
+from woodox.memory.stamps import ABSENT, MAX_FILE_BYTES, Stamp, content, stamp
 from woodox.memory.store import Store
+from woodox.memory.tree import (
+    EXECUTABLE,
+    LINK,
+    PLAIN,
+    Difference,
+    Entry,
+    Tree,
+    differences,
+    entries,
+)
 from woodox.ontology.nodes import Change
 
-__all__ = ["CACHES", "MAX_FILE_BYTES", "FileChange", "Snapshots"]
+__all__ = ["CACHES", "MAX_FILE_BYTES", "NOT_KEPT", "FileChange", "Snapshots", "Written"]
 
-_CHANGES: dict[str, Change] = {"A": "added", "D": "deleted"}
-_NOT_KEPT = b"Woodox did not keep this file, which is too large or unreadable."
+NOT_KEPT = b"Woodox did not keep this file, which is too large or unreadable."
+_NO_ENTRY = Entry("0", "0" * 40)
+# Holds for no file, so the content decides.
+_UNKNOWN = Stamp(mode=-1)
 
 
 class FileChange(NamedTuple):
@@ -31,169 +47,253 @@ class FileChange(NamedTuple):
     content_hash: str | None
 
 
+class Written(NamedTuple):
+    stamp: Stamp
+    entry: Entry | None
+
+
 class Snapshots:
-    def __init__(self, store: Store, workspace: Path, scratch: Path) -> None:
+    def __init__(
+        self, store: Store, workspace: Path, scratch: Path, notes: Path | None = None
+    ) -> None:
+        """What must outlive a crash is kept in the folder `notes`."""
         if not workspace.is_dir():
             raise UsageError(f"The workspace {workspace} is not a folder. Check --workspace.")
         lay_out_repository(store)
-        self._workspace, scratch = workspace.resolve(), scratch.resolve()
-        scratch.mkdir(parents=True, exist_ok=True)
+        self.workspace, scratch = workspace.resolve(), scratch.resolve()
         index = scratch / f"snapshot-{os.urandom(6).hex()}.index"
-        self._git = Git(store.snapshots, self._workspace, index)
-        self._listing = Listing(self._git, [scratch, *store.own_paths()])
-        # A path stays here for good, so a new ignore rule cannot hide a file that once counted.
-        self._staged = dict.fromkeys(self._listing.tracked, Stamp())
-        self._left_by_checks: dict[str, Stamp] = {}
+        self.git = Git(store.snapshots, self.workspace, index)
+        self.objects = Objects(self.git)
+        self._clock = Clock(store, self.workspace)
+        rules_note, marks_note, self._checks_note = (
+            Note(notes / f"snapshots.{name}" if notes else None)
+            for name in ("rules", "marks", "checks")
+        )
+        # The user's git is asked only once, before an agent can have changed its settings.
+        if (rules := rules_note.read()) is None:
+            rules_note.write(rules := Rules.of(self.workspace))
+        self._listing = listing = Listing(self.git, [scratch, *store.own_paths()], Rules(*rules))
+        self._scanner = Scanner(self.workspace, listing)
+        self._scanner.see(dict.fromkeys(listing.tracked, ABSENT))
+        self._counted = counted = set(listing.tracked)
+        self.marks = Marks(marks_note, lambda: listing.unlisted(counted))
+        self._tree = Tree(self.objects)
+        self._last_step: tuple[str, str, list[Difference]] = "", "", []
+        self._left_by_checks: dict[str, Written] = {}
         self._not_kept: set[str] = set()
-        self._unlisted: dict[str, Unlisted] | None = None
-        self._unlisted_changes: dict[str, Change] = {}
+
+    def pick_up(self, trees: Sequence[str], began: float) -> None:
+        """Go on from the last of `trees`, the snapshots so far of a task that `began` then."""
+        if missing := set(trees) - self.objects.present(trees):
+            raise UsageError(
+                f"The snapshot {min(missing)} is no longer in {self.git.repository}. "
+                "Restore the store from a backup, or start a new task."
+            )
+        latest = entries(self.git, trees[-1])
+        for path, entry in latest.items():
+            self._tree.put(path, entry)
+        self._write_tree()
+        former = (path for path, _, _ in differences(self.git, list(pairwise(trees))))
+        stamps = dict.fromkeys(former, ABSENT) | dict.fromkeys(latest, _UNKNOWN)
+        self._counted.update(stamps)
+        self._scanner.see(stamps)
+        self._pick_up_check_output()
+        self.marks.pick_up(lambda f: self._clock.written_at(f.modified, f.changed) / 1e9 < began)
+
+    def close(self) -> None:
+        self._scanner.watcher.close()
 
     def take(self) -> str:
         """Store the workspace as it is now, and return its hash."""
-        # Another program may remove a file while git is reading it.
-        for _ in range(2):
-            with suppress(WoodoxError):
-                return self._take()
-        return self._take()
+        return self.keep(self.written())
+
+    def written(self) -> dict[str, Written]:
+        """What was written or removed since a snapshot or a check saw it, by a full scan."""
+        self._scanner.watcher.places()
+        return self.written_at({""})
+
+    def written_lately(self, named: str | None = None) -> dict[str, Written]:
+        """Like `written`, at the cost of the change. Without a watcher, `named` spares the scan."""
+        watcher, places = self._scanner.watcher, {named} if named else set()
+        if watcher.works or not named:
+            places |= watcher.places()
+        written = self.written_at(places)
+        # Nothing reports a write under a file's other names.
+        if "" not in places and any(file.stamp.links > 1 for file in written.values()):
+            return self.written_at({""})
+        return written
+
+    def written_at(self, places: Collection[str]) -> dict[str, Written]:
+        try:
+            found = {
+                path: Written(seen, self._entry(path, seen))
+                for path, seen in self._scanner.written(places).items()
+            }
+        except BaseException:
+            self._scanner.watcher.lose_track()
+            raise
+        unknown = (path for path in found if self._scanner.seen.get(path) is _UNKNOWN)
+        same = [path for path in unknown if found[path].entry == self._tree.files.get(path)]
+        self._scanner.see({path: found.pop(path).stamp for path in same})
+        return found
+
+    def keep(self, written: Mapping[str, Written]) -> str:
+        """Make `written` part of the snapshot, and return its hash."""
+        if any(path in self._left_by_checks for path in written):
+            self._note_check_output(
+                {path: file for path, file in self._left_by_checks.items() if path not in written}
+            )
+        for path, file in sorted(written.items(), key=lambda item: item[1].entry is not None):
+            self._tree.put(path, file.entry)
+        self._counted.update(written)
+        self._scanner.see({path: file.stamp for path, file in written.items()})
+        return self._write_tree()
+
+    def disregarded(self, paths: Collection[str]) -> dict[str, Written]:
+        """Those of `paths` that the snapshot does not hold as they were left."""
+        return {path: self._left_by_checks[path] for path in paths if path in self._left_by_checks}
+
+    def disregard(self, written: Mapping[str, Written], *, new_files_only: bool) -> list[str]:
+        """Leave `written` out of later hashes. Returns the snapshot's files that stay altered."""
+        held = self._tree.files
+        guarded = held.keys() - self._left_by_checks.keys() if new_files_only else set()
+        if output := {path: file for path, file in written.items() if path not in guarded}:
+            self._note_check_output(self._left_by_checks | output)
+            self._scanner.see({path: file.stamp for path, file in output.items()})
+        if guarded := guarded & written.keys():
+            self._scanner.watcher.lose_track()
+        # A file that was written back as it was is not altered.
+        return sorted(path for path in guarded if written[path].entry != held[path])
 
     def disregard_check_output(self, *, new_files_only: bool = False) -> list[str]:
         """Leave what was written since `take` out of later hashes, until it is written again.
 
         Returns the files that were not disregarded: those of the snapshot, if `new_files_only`.
         """
-        self._unlisted = self._listing.unlisted(self._staged)
-        written = self._written()
-        guarded = set(self.files()) - self._left_by_checks.keys() if new_files_only else set()
-        self._left_by_checks |= {path: written[path] for path in written.keys() - guarded}
-        # A file that was written back as it was is not altered, so compare the contents.
-        before = self._tree()
-        try:
-            self._stage({path: written[path] for path in written.keys() & guarded})
-            return [change.path for change in self.changes(before, self._tree())]
-        finally:
-            self._git.run("read-tree", before)
+        self.marks.excuse_all()
+        return self.disregard(self.written(), new_files_only=new_files_only)
 
     def unlisted(self) -> dict[str, Unlisted]:
         """The files outside the snapshot, marked if written since `disregard_check_output`.
 
         A mark stays for the rest of the task.
         """
-        now = self._listing.unlisted(self._staged)
-        before = now if self._unlisted is None else self._unlisted
-        for path, file in now.items():
-            if before.get(path) != file:
-                self._unlisted_changes.setdefault(path, "modified" if path in before else "added")
-        marks = {path: change for path, change in self._unlisted_changes.items() if path in now}
-        return now | {path: now[path]._replace(change=change) for path, change in marks.items()}
+        return self.marks.files()
 
     def search(self, tree: str, words: Collection[str]) -> list[str]:
         """The text files that hold any of `words`."""
         feed = "\n".join(word for word in words if word.strip()).encode(errors="replace")
         with suppress(WoodoxError):  # Finding nothing is a failure to git.
-            found = self._git.run("grep", "-lzIF", "-f", "-", tree, feed=feed) if feed else b""
+            found = self.git.run("grep", "-lzIF", "-f", "-", tree, feed=feed) if feed else b""
             return [name.removeprefix(f"{tree}:") for name in fields(found)]
         return []
 
     def files(self) -> list[str]:
         """The paths in the latest snapshot."""
-        return fields(self._git.run("ls-files", "-z"))
+        return sorted(self._tree.files, key=os.fsencode)
 
     def changes(self, before: str, after: str) -> list[FileChange]:
         return [
-            FileChange(path, _CHANGES.get(letter, "modified"), None if letter == "D" else blob)
-            for path, _, blob, letter in self._differences(before, after)
+            FileChange(path, "modified" if old else "added", new.blob)
+            if new
+            else FileChange(path, "deleted", None)
+            for path, old, new in self._differences(before, after)
         ]
 
     def diff(self, before: str, after: str) -> str:
-        return self._git.run("diff-tree", "-p", "-M", before, after).decode(errors="replace")
+        return self.git.run("diff-tree", "-p", "-M", before, after).decode(errors="replace")
 
     def read(self, tree: str, path: str) -> bytes:
-        return self._git.run("cat-file", "blob", f"{tree}:{path}")
+        return self.git.run("cat-file", "blob", f"{tree}:{path}")
 
     def export(self, tree: str, folder: Path, start: str, restored: Collection[str]) -> None:
         """Write out `tree`, with the `restored` paths as they are in `start`."""
         folder, wanted = folder.resolve(), set(restored)
-        git = replace(self._git, index=self._git.index.with_suffix(f".{os.urandom(6).hex()}"))
+        git = replace(self.git, index=self.git.index.with_suffix(f".{os.urandom(6).hex()}"))
         try:
             git.run("read-tree", tree)
-            differences = self._differences(tree, start)
-            entries = (f"{mode} {b}\t{path}" for path, mode, b, _ in differences if path in wanted)
-            git.update_index(entries, "--replace", "--index-info")
-            folder.mkdir(parents=True, exist_ok=True)
+            rows = (
+                f"{' '.join(entry or _NO_ENTRY)}\t{path}"
+                for path, _, entry in self._differences(tree, start)
+                if path in wanted
+            )
+            git.update_index(rows, "--replace", "--index-info")
+            with failing_clearly():
+                folder.mkdir(parents=True, exist_ok=True)
             git.run("checkout-index", "--all", f"--prefix={folder}/")
         finally:
             git.index.unlink(missing_ok=True)
         for file in (folder / path for path in self._not_kept):
-            if is_direct(file) and file.is_file() and file.read_bytes().startswith(_NOT_KEPT):
+            if is_direct(file) and file.is_file() and file.read_bytes().startswith(NOT_KEPT):
                 file.unlink()
         # A tree holds no empty folder, but a test may need one.
-        for path in self._listing.left_out(self._staged):
-            if _is_empty_folder(self._workspace / path) and is_direct(folder / path):
+        for path in self._listing.left_out(self._counted):
+            if _is_empty_folder(self.workspace / path) and is_direct(folder / path):
                 with suppress(FileExistsError, FileNotFoundError, NotADirectoryError):
                     (folder / path).mkdir()
 
     def borrowed(self) -> list[str]:
         """What no snapshot holds but a copy needs: dependencies, ignored and oversized files."""
-        oversized = [p for p in self._not_kept if stamp(self._workspace / p).size > MAX_FILE_BYTES]
+        oversized = [
+            p for p in self._not_kept if stamp(f"{self.workspace}/{p}").size > MAX_FILE_BYTES
+        ]
         return sorted(
             path
-            for path in (*self._listing.left_out(self._staged), *oversized)
-            if os.access(entry := self._workspace / path, os.R_OK)
+            for path in (*self._listing.left_out(self._counted), *oversized)
+            if os.access(entry := self.workspace / path, os.R_OK)
             and (entry.is_file() or entry.is_dir())
             and not _is_empty_folder(entry)
         )
 
-    def _take(self) -> str:
-        written = self._written()
-        self._stage(written)
-        self._staged |= written
-        for path in written:
-            self._left_by_checks.pop(path, None)
-        return self._tree()
+    def _write_tree(self) -> str:
+        before = self._last_step[1]
+        tree, step = self._tree.write()
+        self._last_step = before, tree, step if before else []
+        if before:
+            self.objects.pack_if_due()
+        else:
+            self.objects.leave_loose()
+        return tree
 
-    def _tree(self) -> str:
-        return self._git.run("write-tree").decode().strip()
+    def _differences(self, before: str, after: str) -> list[Difference]:
+        if (before, after) == self._last_step[:2]:
+            return self._last_step[2]
+        return differences(self.git, [(before, after)] if before != after else [])
 
-    def _written(self) -> dict[str, Stamp]:
-        """The paths that were written or removed since a snapshot or a check last saw them."""
-        reachable = cache(lambda folder: is_direct(self._workspace / folder))
-        written = {}
-        for path in self._listing.paths(self._staged.keys() | self._left_by_checks.keys()):
-            file = self._workspace / path
-            last = self._left_by_checks.get(path, self._staged.get(path, Stamp()))
-            if not reachable(path.rpartition("/")[0]):  # Its folder has become a link.
-                if last.exists:
-                    written[path] = Stamp()
-            elif not last.holds_for(file):
-                written[path] = stamp(file)
-        return written
+    def _entry(self, path: str, found: Stamp) -> Entry | None:
+        is_link, names = stat.S_ISLNK(found.mode), path.lower().split("/")
+        # Git would refuse to check these out.
+        if not found.exists or ".git" in names or (is_link and ".gitmodules" in names):
+            return None
+        mode = LINK if is_link else EXECUTABLE if found.mode & stat.S_IXUSR else PLAIN
+        try:
+            data = content(f"{self.workspace}/{path}") if found.size <= MAX_FILE_BYTES else None
+        except FileNotFoundError:
+            return None
+        except OSError:
+            data = None
+        if data is None:
+            # A note stands in for the file, so that a write to it changes the hash.
+            self._not_kept.add(path)
+            at = self._clock.written_at(found.modified, found.changed)
+            mode, data = PLAIN, NOT_KEPT + f"\n{found.size} bytes, written at {at} ns\n".encode()
+        if (held := self._tree.files.get(path)) and held.blob == object_id("blob", data):
+            return Entry(mode, held.blob)
+        return Entry(mode, self.objects.add("blob", data, path))
 
-    def _stage(self, written: Mapping[str, Stamp]) -> None:
-        present = {path for path, found in written.items() if found.exists}
-        kept = {path for path in present if self._fits(path, written[path])}
-        # Removed first, or git would skip a file that looks unchanged to it.
-        self._git.update_index(written, "--force-remove", "--stdin")
-        self._git.update_index(sorted(kept), "--add", "--remove", "--replace", "--stdin")
-        notes = (self._note(path, written[path]) for path in present - kept)
-        self._git.update_index(notes, "--replace", "--index-info")
+    def _note_check_output(self, output: dict[str, Written]) -> None:
+        self._checks_note.write(output)
+        self._left_by_checks = output
 
-    def _fits(self, path: str, found: Stamp) -> bool:
-        readable = stat.S_ISLNK(found.mode) or os.access(self._workspace / path, os.R_OK)
-        return readable and found.size <= MAX_FILE_BYTES
-
-    def _note(self, path: str, found: Stamp) -> str:
-        """An entry in place of a file that is not kept, so that a write to it changes the hash."""
-        self._not_kept.add(path)
-        note = _NOT_KEPT + f"\n{found.size} bytes, written at {found.changed} ns\n".encode()
-        blob = self._git.run("hash-object", "-w", "--stdin", feed=note).decode().strip()
-        return f"100644 {blob}\t{path}"
-
-    def _differences(self, before: str, after: str) -> Iterator[tuple[str, str, str, str]]:
-        """Each path that differs, with its mode and blob in `after` and git's letter for it."""
-        found = fields(self._git.run("diff-tree", "-r", "-z", "--no-renames", before, after))
-        for summary, path in zip(found[::2], found[1::2], strict=True):
-            _, mode, _, blob, letter = summary.split()
-            yield path, mode, blob, letter
+    def _pick_up_check_output(self) -> None:
+        saved = self._checks_note.read() or {}
+        # No tree holds these, so pruning may have deleted them.
+        blobs = self.objects.present([entry[1] for _, entry in saved.values() if entry])
+        for path, (seen, entry) in saved.items():
+            if entry:
+                entry = Entry(*entry) if entry[1] in blobs else self._tree.files.get(path)
+            self._left_by_checks[path] = Written(Stamp(*seen), entry)
+        self._scanner.see({path: file.stamp for path, file in self._left_by_checks.items()})
 
 
 def _is_empty_folder(path: Path) -> bool:

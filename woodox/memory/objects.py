@@ -1,0 +1,91 @@
+"""The objects of the store's repository.
+
+They are written here, not by git: a step then starts no process, and takes no lock that a crash
+could leave behind.
+"""
+
+import hashlib
+import os
+import zlib
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from woodox.memory.git import Git, failing_clearly, write_whole
+
+_MOST_LOOSE = 256
+_MOST_LOOSE_BYTES = 16 * 1024 * 1024
+
+Kind = Literal["blob", "tree"]
+
+
+def object_id(kind: Kind, data: bytes) -> str:
+    return hashlib.sha1(_framed(kind, data), usedforsecurity=False).hexdigest()
+
+
+class Objects:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._folder = git.repository / "objects"
+        self._loose: dict[str, str] = {}
+        self._loose_bytes = 0
+
+    def add(self, kind: Kind, data: bytes, path: str = "") -> str:
+        """`path` tells the packer which objects are versions of one another."""
+        name = object_id(kind, data)
+        with suppress(OSError):
+            if self._file(name).stat().st_size:  # A power cut can leave it empty.
+                return name
+        # A tree is mostly hashes, which do not compress.
+        packed = zlib.compress(_framed(kind, data), 1 if kind == "blob" else 0)
+        write_whole(self._file(name), packed)
+        self._loose[name] = path
+        self._loose_bytes += len(packed)
+        return name
+
+    def read(self, blob: str) -> bytes:
+        return self._git.run("cat-file", "blob", blob)
+
+    def present(self, names: Collection[str]) -> set[str]:
+        feed = "".join(f"{name}\n" for name in names).encode()
+        found = self._git.run("cat-file", "--batch-check=%(objectname)", feed=feed) if feed else b""
+        return set(found.decode().splitlines()).intersection(names)
+
+    def leave_loose(self) -> None:
+        """Keep what was added so far out of packs, so that the next task finds it and adds none."""
+        self._loose, self._loose_bytes = {}, 0
+
+    def pack_if_due(self) -> None:
+        """A pack holds the versions of a file as differences."""
+        if len(self._loose) < _MOST_LOOSE and self._loose_bytes < _MOST_LOOSE_BYTES:
+            return
+        # Newest first, so that the likeliest to be read are whole.
+        added = reversed(self._loose.items())
+        self._pack("".join(f"{name} {zlib.crc32(os.fsencode(path))}\n" for name, path in added))
+        with failing_clearly():
+            for name in self._loose:
+                self._file(name).unlink(missing_ok=True)
+        self.leave_loose()
+
+    def keep_only(self, trees: Collection[str]) -> None:
+        """Nothing is deleted until all that `trees` reach is in one new pack."""
+        pack = self._pack("".join(f"{tree}\n" for tree in self.present(trees)), "--revs")
+        with failing_clearly():
+            # An index goes before its pack, as git takes a pack with none for absent.
+            for file in sorted(self._folder.glob("*/*")):
+                if file.stem != f"pack-{pack}":
+                    file.unlink()
+
+    def _pack(self, feed: str, *options: str) -> str:
+        command = ("pack-objects", "-q", "--threads=1", "--delta-base-offset", *options)
+        return self._git.run(*command, f"{self._folder}/pack/pack", feed=feed.encode()).decode()[
+            :40
+        ]
+
+    def _file(self, name: str) -> Path:
+        return self._folder.joinpath(name[:2], name[2:])
+
+
+def _framed(kind: Kind, data: bytes) -> bytes:
+    return f"{kind} {len(data)}\0".encode() + data
