@@ -1,0 +1,144 @@
+"""Taking a task's changes out of its workspace, and keeping everybody else's."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from woodox.agents.versions import snapshots_of, version_nodes
+from woodox.errors import UsageError, WoodoxError
+from woodox.memory.authorship import written_between
+from woodox.memory.listing import folders_of
+from woodox.memory.log import Log
+from woodox.memory.owners import owning
+from woodox.memory.restoring import remove_emptied, restore
+from woodox.memory.reversal import Conflict, obstacles, reverse
+from woodox.memory.snapshots import Snapshots
+from woodox.memory.store import Store
+from woodox.memory.tree import Difference, differences, entries
+from woodox.ontology.nodes import Snapshot, Task, ToolCall, Undo, now
+from woodox.ontology.terms import WX
+from woodox.text import counted
+from woodox.tools.gate import READ_ONLY
+
+# How long a call may go on writing after its owner's last sign of life.
+_MARGIN_SECONDS = 2.0
+_NOTHING = "There is nothing to undo: the workspace holds no change of the task's."
+
+
+@dataclass(frozen=True)
+class Undone:
+    text: str
+    """The outcome, in a sentence."""
+    restored: Sequence[str] = ()
+    kept: Sequence[str] = ()
+    """Those of the restored paths that still hold somebody else's edits."""
+    conflicts: Sequence[Conflict] = ()
+    not_restored: Sequence[str] = ()
+    """Files that no snapshot could hold."""
+    workspace_hash: str | None = None
+    """The workspace as it was just before."""
+
+
+def undo_task(store: Store, log: Log, task_iri: str) -> Undone:
+    document = log.node(task_iri)
+    if document is None or document["@type"][0] != "wx:Task":
+        raise UsageError(f"{task_iri} is not a task. `woodox tasks` lists them.")
+    task = Task.model_validate(document)
+    if task.start_snapshot is None:
+        return Undone(_NOTHING)
+    if not Path(task.workspace).is_dir():
+        raise UsageError(f"The task's workspace, {task.workspace}, is gone.")
+    had_owner = store.live_folder(task_iri).exists()
+    with (
+        owning(store, task_iri) as owner,
+        tempfile.TemporaryDirectory(prefix="woodox-") as scratch,
+        closing(Snapshots(store, Path(task.workspace), Path(scratch))) as snapshots,
+    ):
+        history = snapshots_of(log, task_iri)
+        snapshots.pick_up([snapshot.workspace_hash for snapshot in history], 0)
+        if call := _unversioned_call(log, task_iri, history):
+            alive = owner.last_owner_alive_at if had_owner else 0
+            history += _version(log, task_iri, snapshots, history[-1], call, alive)
+        return _undo(log, task_iri, snapshots, history)
+
+
+def _undo(log: Log, task: str, snapshots: Snapshots, history: Sequence[Snapshot]) -> Undone:
+    undos = [Undo.model_validate(log.node(node["@id"])) for node in log.of_type("wx:Undo", task)]
+    last = next((undo for undo in reversed(undos) if undo.ended_at_time), None)
+    changes = _changes_by_calls(snapshots, history, last)
+    if not changes:
+        return Undone("The task is already undone." if last else _NOTHING)
+    tree = snapshots.take()
+    held = entries(snapshots.git, tree)
+    # An undo that was killed is worked out again, to see which files it had come to.
+    killed = undos[undos.index(last) + 1 :] if last else undos
+    earlier = [
+        reverse(snapshots, changes, entries(snapshots.git, u.workspace_hash)) for u in killed
+    ]
+    done = {p: e for plan in earlier for p, e in plan.files.items() if held.get(p) == e}
+    plan = reverse(snapshots, (change for change in changes if change.path not in done), held)
+    files = {path: entry for path, entry in plan.files.items() if entry != held.get(path)}
+    if conflicts := [*plan.conflicts, *obstacles(snapshots, files)]:
+        amount = counted(len(conflicts), "file")
+        return Undone(f"Nothing was changed, because of conflicts in {amount}.", (), (), conflicts)
+    restored = sorted({*files, *done})
+    if not restored:
+        text = "Nothing could be restored." if plan.not_kept else _NOTHING
+        return Undone(text, not_restored=plan.not_kept)
+    text = f"Took the task's changes out of {counted(len(restored), 'file')}."
+    # Logged first, so that the state before can be found whatever happens next.
+    undo = Undo(text=text, workspace_hash=tree)
+    log.append(task, [undo.document(task)])
+    try:
+        restore(snapshots.workspace, snapshots.objects, files)
+    except OSError as error:
+        raise WoodoxError(f"The undo stopped half-way: {error}. Run it again to finish.") from error
+    removed = (path for path, entry in (plan.files | done).items() if entry is None)
+    at_start = entries(snapshots.git, history[0].workspace_hash)
+    remove_emptied(snapshots.workspace, folders_of(removed) - folders_of(at_start))
+    ended = undo.changed(ended_at_time=now()).document(task)
+    log.append(task, [{key: ended[key] for key in ("@id", "endedAtTime")}])
+    kept = {path for found in (plan, *earlier) for path in found.merged}.intersection(restored)
+    before = killed[0].workspace_hash if killed else tree
+    return Undone(text, restored, sorted(kept), (), plan.not_kept, before)
+
+
+def _changes_by_calls(
+    snapshots: Snapshots, history: Sequence[Snapshot], since: Undo | None
+) -> list[Difference]:
+    steps = [
+        (before.workspace_hash, after.workspace_hash)
+        for before, after in pairwise(history)
+        if (after.was_generated_by or "").startswith(f"{WX}toolcall:")
+        and (since is None or after.created_at > since.created_at)
+    ]
+    return differences(snapshots.git, steps)
+
+
+def _unversioned_call(log: Log, task: str, history: Sequence[Snapshot]) -> ToolCall | None:
+    """Do's last call, if the task died before it could see what that call had written."""
+    if (record := log.latest(task, "wx:ToolCall")) is None:
+        return None
+    call = ToolCall.model_validate(log.node(record.document["@id"]))
+    if call.role != "do" or call.tool in READ_ONLY or history[-1].was_generated_by == call.iri:
+        return None
+    later = (log.latest(task, f"wx:{name}") for name in ("ModelCall", "Verdict", "Undo"))
+    return None if any(r and r.position > record.position for r in later) else call
+
+
+def _version(
+    log: Log, task: str, snapshots: Snapshots, latest: Snapshot, call: ToolCall, alive: float
+) -> list[Snapshot]:
+    began = call.created_at.timestamp()
+    ended = max(alive, began) + _MARGIN_SECONDS
+    if call.ended_at_time:
+        ended = call.ended_at_time.timestamp()
+    tree = snapshots.keep(written_between(snapshots.written(), snapshots.workspace, began, ended))
+    if not (changed := snapshots.changes(latest.workspace_hash, tree)):
+        return []
+    snapshot, files = version_nodes(latest, tree, changed, call.iri)
+    log.append(task, [node.document(task) for node in (snapshot, *files)])
+    return [snapshot]

@@ -1,0 +1,40 @@
+"""`woodox undo`."""
+
+from contextlib import closing
+from dataclasses import asdict
+
+from click import argument, command, get_current_context
+
+from woodox.memory.blackboard import resolve
+from woodox.serve.cli.options import store_and_json, store_here
+from woodox.serve.cli.output import print_json, say
+
+_LIMITS = "Undo does not reach ignored files, installed dependencies or git commits."
+
+
+@command()
+@argument("task")
+@store_and_json
+def undo(task: str, store: str | None, as_json: bool) -> None:
+    """Take a task's changes out of its workspace, and keep your own.
+
+    Where both touched the same lines, nothing is changed and the exit code is 1.
+    TASK is an IRI, a unique prefix of an id, or `last`.
+    """
+    from woodox.runtime.undo import undo_task
+
+    with closing((place := store_here(store)).open_log()) as log:
+        undone = undo_task(place, log, resolve(log, task))
+    if as_json:
+        print_json(asdict(undone))
+    else:
+        say(undone.text, "bold")
+        for path in undone.restored:
+            say(f"  {path}{' (your edits were kept)' if path in undone.kept else ''}")
+        for path in undone.not_restored:
+            say(f"  {path} was left as it is: no snapshot holds a file so large or unreadable")
+        for conflict in undone.conflicts:
+            say(f"  {conflict}", "red")
+        say("Settle these by hand, then undo again." if undone.conflicts else _LIMITS, "dim")
+    if undone.conflicts:
+        get_current_context().exit(1)
