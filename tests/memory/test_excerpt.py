@@ -1,9 +1,10 @@
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from woodox.memory.excerpt import excerpt
+from woodox.memory.excerpt import error_line, excerpt
 
 IRI = "urn:woodox:toolresult:01JF0000000000000000000000"
 
@@ -40,3 +41,17 @@ def test_an_excerpt_keeps_to_its_limit(runs, limit):
     short = excerpt(text, limit, IRI)
     assert len(short) <= limit
     assert short == text or IRI in short
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Traceback:\n  raise Error\nKeyError: 'a'\n1 failed\n[exit 1]", "KeyError: 'a'"),
+        ("--- FAIL: TestSum\ntest_error PASSED\ndone\n[exit 1]", "--- FAIL: TestSum"),
+        ("usage: x\nno such option\n\n[exit 2]", "no such option"),
+        ("[exit 1]", "[exit 1]"),
+        ("", ""),
+    ],
+)
+def test_the_error_line_is_the_cause_or_else_the_last_word(text, line):
+    assert error_line(text) == line

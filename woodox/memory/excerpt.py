@@ -8,6 +8,8 @@ _ERROR_LINE = re.compile(
 )
 # A passing test may have any of those words in its name.
 _PASSED = re.compile(r"\sPASSED\b|\.\.\. ok$|^\s*(?:--- PASS|ok \d|✓|✔)")
+_CAUSE = re.compile(r"^E {2,}\S|\w(?:Error|Exception):|\berror(?:\[\w+\])?:|panicked at")
+_EXIT_LINE = re.compile(r"\[exit -?\d+\]")
 _MAX_LINE = 300
 _NOTICE_LENGTH = 110
 
@@ -26,6 +28,16 @@ def error_lines(lines: list[str], first: int, budget: int) -> list[str]:
                     break
                 kept[kind] = f"{number}: {shown}"
     return list(kept.values())
+
+
+def error_line(text: str) -> str:
+    """The one line that best says why a command failed."""
+    lines = [line for line in text.splitlines() if line.strip() and not _PASSED.search(line)]
+    lines = [line for line in lines if not _EXIT_LINE.fullmatch(line)] or lines
+    for pattern in (_CAUSE, _ERROR_LINE):
+        if found := next(filter(pattern.search, reversed(lines)), None):
+            return found.strip()
+    return lines[-1].strip() if lines else ""
 
 
 def excerpt(text: str, limit: int, iri: str) -> str:

@@ -1,0 +1,80 @@
+"""Steps as chat messages, in an order that the strictest chat template takes."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from woodox.memory.digest.steps import Action, Note, Step
+from woodox.text import estimate_tokens, inert
+
+Message = dict[str, Any]
+"""A message in the Chat Completions form."""
+
+NOTE_LABEL = "[The tool's output ends here. A note from the runtime follows.]"
+_GO_ON = "Go on."
+_EMPTY = "[empty]"
+
+
+def size(messages: Sequence[object]) -> int:
+    return sum(estimate_tokens(json.dumps(message, ensure_ascii=False)) for message in messages)
+
+
+def user(text: str) -> Message:
+    return {"role": "user", "content": text}
+
+
+def as_messages(step: Step) -> list[Message]:
+    """A call and its result come from one step, so they are never parted."""
+    if isinstance(step, Note):
+        return [user(_shown(step.text) or _GO_ON)]
+    if not step.actions:
+        return [{"role": "assistant", "content": _shown(step.text) or _EMPTY}]
+    calls = [_call(action) for action in step.actions]
+    return [
+        {"role": "assistant", "content": _shown(step.text), "tool_calls": calls},
+        *map(_result, step.actions),
+    ]
+
+
+def cost(messages: Sequence[Message]) -> int:
+    """The most that the messages of one step add to a `conversation`."""
+    joint = {"user": [NOTE_LABEL], "assistant": [user(_GO_ON)], "tool": []}
+    return size([*messages, *joint[messages[-1]["role"]]])
+
+
+OPENING_COST = size([user(_GO_ON)])
+"""The most that a `conversation` adds so that the user speaks first."""
+
+
+def conversation(pinned: Sequence[Message], rest: Iterable[Message]) -> list[Message]:
+    """Join what may not stand side by side, and let the user speak between two replies."""
+    messages = list(pinned)
+    for message in rest:
+        before = messages[-1]["role"] if messages else "system"
+        if message["role"] == "user" and before in ("user", "tool"):
+            label = f"{NOTE_LABEL}\n" if before == "tool" else ""
+            joined = f"{messages[-1]['content']}\n\n{label}{message['content']}"
+            messages[-1] = {**messages[-1], "content": joined}
+        elif message["role"] == "assistant" and before in ("system", "assistant"):
+            messages += [user(_GO_ON), message]
+        else:
+            messages.append(message)
+    if len(messages) > len(pinned) and messages[-1]["role"] == "assistant":
+        messages.append(user(_GO_ON))
+    return messages
+
+
+def _shown(text: str) -> str | None:
+    return inert(text) if text.strip() else None
+
+
+def _call(action: Action) -> Message:
+    arguments = inert(json.dumps(action.arguments, ensure_ascii=False))
+    function = {"name": inert(action.tool), "arguments": arguments}
+    return {"id": action.call_id, "type": "function", "function": function, **action.extras}
+
+
+def _result(action: Action) -> Message:
+    # Only the runtime may say where a tool's output ends.
+    text = action.result.replace(NOTE_LABEL, "[A false label is left out.]")
+    return {"role": "tool", "tool_call_id": action.call_id, "content": _shown(text) or _EMPTY}
