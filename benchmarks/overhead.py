@@ -25,7 +25,7 @@ DURABLE_WRITES_A_STEP = 3
 
 
 @tool
-def nothing() -> str:
+def nothing(number: int) -> str:
     """Do nothing."""
     return "Nothing."
 
@@ -60,7 +60,7 @@ def run_steps(workspace: Path, steps: int) -> tuple[list[float], float]:
 
     def step(_: object) -> Call | str:
         moments.append(time.perf_counter())
-        return Call("nothing", {}) if len(moments) <= steps else "Done."
+        return Call("nothing", {"number": len(moments)}) if len(moments) <= steps else "Done."
 
     workspace.mkdir()
     with Runtime(workspace, model=ScriptedModel([step] * (steps + 1)), tools=[nothing]) as runtime:

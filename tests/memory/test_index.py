@@ -8,6 +8,7 @@ import pytest
 
 from woodox.memory import index
 from woodox.memory.blackboard import Blackboard
+from woodox.memory.views import whole
 from woodox.ontology.nodes import ToolResult
 
 STATUS = "SELECT ?status { ?task wx:status ?status }"
@@ -33,7 +34,9 @@ def test_the_index_equals_the_running_tasks_graph(begin, store, log, tmp_path, m
             graph.amend(graph.add(ToolResult(text="first")), text=str(number))
             graph.amend_task(summary=str(number), plan=None)
     copy = index.private_copy(store, log, tmp_path / "copy")
-    assert {quad.triple for quad in copy} == {quad.triple for quad in graph.triples}
+    assert {quad.triple for quad in copy} == {
+        quad.triple for quad in whole(graph.log, graph.task.iri)
+    }
     assert [name.value for name in copy.named_graphs()] == [graph.task.iri]
 
 

@@ -9,6 +9,7 @@ import pytest
 from woodox.errors import UsageError, WoodoxError
 from woodox.memory.blackboard import Blackboard
 from woodox.memory.log import FORMAT_VERSION, blob_iri
+from woodox.memory.views import whole
 from woodox.ontology.nodes import Claim, ModelCall, Task, ToolCall, ToolResult
 from woodox.ontology.terms import PREFIXES
 
@@ -39,7 +40,7 @@ def assert_chained(store):
 
 
 def found(graph, pattern):
-    rows = graph.triples.query(f"SELECT ?x {{ {pattern} }}", prefixes=PREFIXES)
+    rows = whole(graph.log, graph.task.iri).query(f"SELECT ?x {{ {pattern} }}", prefixes=PREFIXES)
     return [row["x"].value for row in rows]
 
 

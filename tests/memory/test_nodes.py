@@ -5,6 +5,7 @@ import pytest
 
 from woodox.errors import UsageError
 from woodox.memory.blackboard import resolve
+from woodox.memory.views import whole
 from woodox.ontology.nodes import ToolCall, ToolResult
 
 
@@ -57,4 +58,4 @@ def test_expanding_follows_links_both_ways(blackboard, begin):
         near(-1)
     read = pyoxigraph.Store()
     read.load(json.dumps(blackboard.expand_node(call.iri, 2)), pyoxigraph.RdfFormat.JSON_LD)
-    assert set(read) == set(graph.triples)
+    assert set(read) == set(whole(graph.log, graph.task.iri))

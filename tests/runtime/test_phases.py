@@ -1,11 +1,13 @@
 """The topologies, their gates and their budgets."""
 
 import json
+import re
 from itertools import repeat
 
 import pytest
 from support.tasks import BUGGY, CALC, CHECK, FIXED, lay_out, plan, run_task, shell, write
 
+from woodox import UsageError
 from woodox.agents import check
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.protocol import Call
@@ -135,7 +137,12 @@ def test_the_time_budget_stops_a_command(tmp_path):
     assert "--max-seconds" in ran.result.reason
 
 
-def test_a_context_too_small_for_the_goal_says_so(tmp_path):
-    ran = run_task(tmp_path, CALC, FIX, check=[CHECK], context_tokens=50)
-    assert (ran.status, ran.model.requests) == ("failed", [])
-    assert "--context-tokens" in ran.result.reason
+def test_a_context_too_small_is_refused_with_the_least_that_would_do(tmp_path):
+    def least_named(context):
+        with pytest.raises(UsageError, match="--context-tokens") as refusal:
+            run_task(tmp_path, CALC, [], check=[CHECK], context_tokens=context)
+        return int(re.search(r"at least (\d+)", str(refusal.value))[1])
+
+    least = least_named(50)
+    assert least_named(least - 1) == least
+    assert run_task(tmp_path, CALC, FIX, check=[CHECK], context_tokens=least).status == "completed"

@@ -138,7 +138,7 @@ def test_a_workspace_that_vanishes_ends_the_task(tmp_path):
 @pytest.mark.parametrize(
     ("consent", "status"),
     [
-        ({}, "unverified"),
+        ({}, "paused"),
         ({"approve": lambda _: False}, "unverified"),
         ({"approve": lambda _: True}, "completed"),
         ({"yes": True}, "completed"),

@@ -7,6 +7,7 @@ import pytest
 
 from woodox import shapes
 from woodox.errors import UsageError
+from woodox.memory import views
 from woodox.memory.log import Log
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology import nodes
@@ -60,10 +61,14 @@ class Run:
         plan = self.add(nodes.Plan(step=[self.add(step).iri for step in steps]))
         self.amend_task(level="L2", plan=plan.iri)
 
+    def triples(self, view=views.whole):
+        return view(self.graph.log, self.graph.task.iri)
+
     def violations(self, gates, gate):
-        before = set(self.graph.triples)
-        report = gates.inspect(gate, self.graph.triples)
-        assert set(self.graph.triples) == before
+        triples = self.triples(views.whole if gates.has_user_shapes else views.outline)
+        before = set(triples)
+        report = gates.inspect(gate, triples)
+        assert set(triples) == before
         assert (report.gate, report.conforms) == (gate, not report.violation)
         return list(report.violation)
 
@@ -92,8 +97,9 @@ def test_a_gate_demands_exactly_one_task(gates, run, gate):
     assert run.violations(gates, gate) == []
     empty = gates.inspect(gate, pyoxigraph.Store())
     assert (empty.conforms, empty.violation) == (False, ("The graph must hold exactly one task.",))
-    run.graph.triples.extend(Run().graph.triples)
-    assert run.violations(gates, gate) == list(empty.violation)
+    two = run.triples()
+    two.extend(Run().triples())
+    assert "The graph must hold exactly one task." in gates.inspect(gate, two).violation
 
 
 @pytest.mark.parametrize(
@@ -231,7 +237,7 @@ def test_a_users_shape_cannot_switch_off_a_built_in_one(extra, run):
 def test_a_warning_is_reported_and_lets_the_task_through(extra, run):
     gates = extra("act.ttl", PREFIXES + NO_CURL.replace("sh:not", "sh:severity sh:Warning; sh:not"))
     run.amend(run.call, arguments="curl")
-    report = gates.inspect("act", run.graph.triples)
+    report = gates.inspect("act", run.triples())
     assert (report.conforms, report.violation) == (True, ("Ne télécharge rien.",))
 
 
@@ -266,7 +272,7 @@ def test_a_shape_that_breaks_only_on_real_data_names_its_file(extra, run):
     body = '[] sh:targetSubjectsOf wx:goal ; sh:sparql [ sh:select "SELECT $this {" ] .'
     gates = extra("do.ttl", PREFIXES + body)
     with pytest.raises(UsageError, match=r"do\.ttl is not valid"):
-        gates.inspect("do", run.graph.triples)
+        gates.inspect("do", run.triples())
 
 
 def test_a_folder_without_usable_files_is_refused(extra, tmp_path):

@@ -56,6 +56,19 @@ class Ran:
         log.close()
         return [node for node in nodes if node["@type"][0] == f"wx:{kind}"]
 
+    def events(self, kind):
+        return [event for event in self.nodes("Event") if event["kind"] == kind]
+
+    def resume(self, script, **settings):
+        model = ScriptedModel(script, is_small=self.model.is_small)
+        with Runtime(self.workspace, model=model) as runtime:
+            return Ran(runtime.resume(self.result.task, **settings), model, self.workspace)
+
+    def tell(self, verb, *words):
+        """As from another terminal."""
+        with Runtime(self.workspace) as runtime:
+            getattr(runtime, verb)(self.result.task, *words)
+
     def commands(self):
         calls = (call for call in self.nodes("ToolCall") if call["role"] == "check")
         return [json.loads(call["arguments"])["command"] for call in calls]

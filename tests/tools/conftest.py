@@ -74,7 +74,7 @@ def make_shell(tmp_path, root, user_home):
     def make(folder=root, *, store=None, allow=(), network=False, sandboxed=True, **options):
         workspace = Workspace(folder, store or folder / ".woodox", allow)
         policy = Policy.of(workspace, Path(tempfile.mkdtemp(dir=tmp_path)), network=network)
-        options = {"approve": None, "poll": lambda: None, "seconds": 60, **options}
+        options = {"poll": lambda: None, "seconds": 60, **options}
         return Shell(policy, sandboxed, **options)
 
     return make
@@ -113,7 +113,7 @@ def tool_log(root):
 def make_gate(root, tool_log, files, secrets, make_shell):
     def make(*functions, level="L1", page_size=4000):
         graph = TaskGraph(tool_log, Task(goal="Try the tools", workspace=str(root), level=level))
-        shell = make_shell(sandboxed=False, approve=lambda command: True)
+        shell = make_shell(sandboxed=False)
         built_in = [files.read_file, files.write_file, files.edit_file, files.search, shell.run]
         built_in += [Recall(Store(root / ".woodox"), graph, page_size, None).recall, give_up]
         return SystemCallGate(graph, secrets, map(Tool, [*built_in, *functions]))

@@ -5,7 +5,7 @@ import select
 
 import pytest
 
-from woodox.errors import Cancelled, Refused, ToolError
+from woodox.errors import Cancelled, ToolError
 from woodox.tools import process
 from woodox.tools.sandbox.bubblewrap import Copy
 from woodox.tools.sandbox.probe import why_no_sandbox
@@ -18,7 +18,7 @@ def shell_with(request, make_shell):
     if request.param == "sandboxed" and (reason := why_no_sandbox()):
         pytest.skip(reason)
     sandboxed = request.param == "sandboxed"
-    return lambda **options: make_shell(sandboxed=sandboxed, approve=lambda _: True, **options)
+    return lambda **options: make_shell(sandboxed=sandboxed, **options)
 
 
 @pytest.fixture
@@ -99,28 +99,15 @@ def test_a_command_that_cannot_be_passed_on_says_why(shell_with):
     assert shell_with().run("echo \ud800").text == "\ufffd\n"
 
 
-def test_without_a_sandbox_each_command_is_asked_about(make_shell, root, monkeypatch):
+def test_without_a_sandbox_secrets_are_still_kept_from_a_command(make_shell, monkeypatch):
     monkeypatch.setenv("SOME_API_KEY", "value")
-    asked = []
-    shell = make_shell(sandboxed=False, approve=lambda c: asked.append(c) or "touch" not in c)
-    assert shell.run("echo ${SOME_API_KEY-unset}").text == "unset\n"
-    with pytest.raises(Refused, match="declined"):
-        shell.run("touch made")
-    assert asked == ["echo ${SOME_API_KEY-unset}", "touch made"]
-    assert not (root / "made").exists()
-
-
-def test_without_a_sandbox_or_a_terminal_commands_are_refused(make_shell, root):
-    with pytest.raises(Refused, match="--yes") as refusal:
-        make_shell(sandboxed=False).run("touch made")
-    assert refusal.value.guard == "sandbox"
-    assert not (root / "made").exists()
+    assert make_shell(sandboxed=False).run("echo ${SOME_API_KEY-unset}").text == "unset\n"
 
 
 def test_without_a_sandbox_a_copy_borrows_through_links(make_shell, tmp_path, root, put):
     put(root / "web/node_modules/dep", "borrowed")
     copy = Copy(put(tmp_path / "copy/code", "then ").parent, ["web/node_modules", "gone"])
-    shell = make_shell(sandboxed=False, approve=lambda _: True)
+    shell = make_shell(sandboxed=False)
     for _ in range(2):
         assert shell.execute("cat code web/node_modules/dep", 60, copy) == ("then borrowed", 0)
 

@@ -63,8 +63,10 @@ class Do:
             self._notes.append(node)
 
     def _close_step(self) -> None:
-        for item in [self._step, *self._notes] if self._step else self._notes:
-            self._conversation.add(item)
+        if self._step:
+            self._conversation.add(self._step)
+        for note in self._notes:
+            self._conversation.add(note)
         self._step, self._notes = None, []
 
     def _remember(self) -> None:

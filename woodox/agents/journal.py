@@ -36,6 +36,8 @@ class CheckRuns:
 
 
 class Journal:
+    last_write: Outcome | None
+
     def __init__(self, log: Log, task: str) -> None:
         self._log = log
         self.baseline = CheckRuns(log)
@@ -54,7 +56,7 @@ class Journal:
 
     def forget_phase(self) -> None:
         self.check_runs = CheckRuns(self._log)
-        self.last_write: Outcome | None = None
+        self.last_write = None
         self._replies: deque[Document] = deque(maxlen=_REPLIES_KEPT)
 
     def take_reply(self, role: str, prompt: str) -> tuple[str, Reply] | None:

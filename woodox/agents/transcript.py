@@ -74,16 +74,20 @@ def finished(log: Log, task: str, after: int = 0) -> Iterator[tuple[Document, Do
 def read_conversation(log: Log, task: str) -> Iterator[Step | Note]:
     """Do's steps, each followed by what it was told next."""
     step: Step | None = None
-    notes: list[Note] = []
+    held: list[Step | Note] = []
     for node, result in finished(log, task):
         kind = node["@type"][0]
         if kind == "wx:Note":
-            notes.append(Note.model_validate(node))
+            held.append(Note.model_validate(node))
         elif kind == "wx:ModelCall" and node["role"] == "do":
-            yield from [step, *notes] if step else notes
-            step, notes = Step(node["@id"], read_reply(log, node)), []
-        elif result and step and node["wasInformedBy"] == step.iri and step.calls_left:
-            # Such a call does no harm twice, so it is simply made again.
-            if not (node.get("interrupted") and node["tool"] in (*READ_ONLY, "give_up")):
-                step.outcomes.append(read_outcome(log, node, result))
-    yield from [step, *notes] if step else notes
+            yield from held
+            held = [step := Step(node["@id"], read_reply(log, node))]
+        elif result and step and step.calls_left and _counts_for(step, node):
+            step.outcomes.append(read_outcome(log, node, result))
+    yield from held
+
+
+def _counts_for(step: Step, call: Document) -> bool:
+    # Such a call does no harm twice, so if it was cut off it is simply made again.
+    is_repeated = call.get("interrupted") and call["tool"] in (*READ_ONLY, "give_up")
+    return call["wasInformedBy"] == step.iri and not is_repeated

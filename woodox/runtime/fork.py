@@ -28,7 +28,7 @@ def branch_off(
     for document in _up_to(log, parent, step):
         nodes.setdefault(document["@id"], {}).update(document)
     then = Task.model_validate({k: v for k, v in nodes[parent].items() if v != []})
-    if then.snapshot is None:
+    if not (snapshots := [node for node in nodes.values() if node["@type"][0] == "wx:Snapshot"]):
         raise UsageError(f"{parent} ended before it had a snapshot. Run its goal again.")
     names = {iri: f"{iri.rpartition(':')[0]}:{ULID()}" for iri in nodes}
     source = Path(then.workspace)
@@ -36,7 +36,7 @@ def branch_off(
     workspace = Path(folder).expanduser().resolve() if folder else default
     if workspace.is_relative_to(source) or workspace.is_relative_to(store.folder):
         raise UsageError(f"{workspace} lies in the task's workspace or store. Give another folder.")
-    lay_out_snapshot(store, nodes[then.snapshot]["workspaceHash"], source, workspace)
+    lay_out_snapshot(store, snapshots[-1]["workspaceHash"], source, workspace)
 
     def renamed(document: Document) -> Document:
         text = _IRI.sub(lambda found: names.get(found[0], found[0]), json.dumps(document))

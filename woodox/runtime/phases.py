@@ -158,9 +158,11 @@ class Phases:
             status, reason = "failed", f"The gate before Act refused: {' '.join(report.violation)}"
             resumable = False
         if verdict.decision == "PASS" and (session := desk.settings.session):
-            sessions, task = Sessions(desk.graph.log), desk.graph.task
-            known = sessions.load(session).after_answer(now.answer)
-            sessions.save(session, known.with_job(task.goal, task.iri, status))
+            task = desk.graph.task
+            Sessions(desk.graph.log).update(
+                session,
+                lambda state: state.after_answer(now.answer).with_job(task.goal, task.iri, status),
+            )
         answer = WITHHELD if verdict.decision == "BLOCK" else now.answer
         close_task(desk, status, reason, answer, resumable=resumable)
 

@@ -35,13 +35,16 @@ def recover(
 ) -> None:
     graph, was = desk.graph, phases.standing
     call = graph.latest(ToolCall)
-    if call and call.ended_at_time is None:
-        desk.gate.abandon(call, "The runtime died while this call ran.")
+    last_write = alive_at + _SILENCE_SECONDS
+    if call and call.ended_at_time:
+        last_write = call.ended_at_time.timestamp()
     edits = desk.versions.catch_up(
         call.iri if call and call.role == "do" and was.phase == "do" else None,
-        alive_at + _SILENCE_SECONDS,
+        last_write,
         checking=call is not None and call.role == "check",
     )
+    if call and call.ended_at_time is None:
+        desk.gate.abandon(call, "The runtime died while this call ran.")
     if edits and not desk.journal.work_has_begun:
         desk.versions.rebase()
     if graph.task.frame is None:

@@ -25,7 +25,7 @@ from woodox.runtime.events import Event
 from woodox.runtime.executions import last_set_up
 from woodox.runtime.fork import branch_off
 from woodox.runtime.replay import Recording
-from woodox.runtime.result import TaskResult, read_task
+from woodox.runtime.result import TaskResult, read_result, read_task
 from woodox.runtime.steering import demand_unfinished
 from woodox.runtime.task_run import BUILT_IN_TOOLS, TaskRun
 from woodox.runtime.watch.reporter import Watcher
@@ -136,7 +136,7 @@ class Runtime:
         return run.resume(branch, folder)
 
     def replay(self, task: str, *, on_event: Callable[[Event], None] | None = None) -> list[str]:
-        """Run a task's recorded replies again, on a copy and with no model. Returns what differs."""
+        """Run a task's recorded replies on a copy, with no model. Returns what differs."""
         recording = Recording(self._store, self._open_log(), self._task(task)["@id"])
         with recording.stage() as (workspace, store):
             options = {"store": store.folder, "approve": recording.approve, "tools": self._tools}
@@ -144,6 +144,10 @@ class Runtime:
                 settings = recording.settings(self._flags)
                 run = twin._prepare(workspace, settings, on_event, threading.Event())
                 return recording.compare(run.log, run.start(recording.goal, workspace))
+
+    def result(self, task: str) -> TaskResult:
+        """How a task stands now."""
+        return read_result(self._store, self._open_log(), self._task(task)["@id"])
 
     def approve(self, task: str) -> None:
         """Let the call that a task waits on go ahead, once the task is resumed."""

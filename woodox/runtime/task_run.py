@@ -104,9 +104,10 @@ class TaskRun:
         )
         ending = Ending(graph, monitor, Secrets(os.environ))
         try:
-            with ending:
+            with contextlib.ExitStack() as closing, ending:
                 monitor.perception.raise_event("task-start", "resumed" if was else "begun")
                 desk = self._desk(graph, monitor, permissions, ending.secrets)
+                closing.callback(desk.versions.close)
                 phases = ending.phases = Phases(desk, self.gates, monitor)
                 if was:
                     monitor.reporter.enter("supervisor", f"resuming in {graph.task.workspace}")

@@ -89,7 +89,8 @@ class SystemCallGate:
         try:
             self._hooks.consent("check", "run", arguments)
         except Refused as refusal:
-            return self._log_refusal(self._log_call("check", "run", arguments), refusal)
+            call = self._log_call("check", "run", arguments, snapshot=snapshot)
+            return self._log_refusal(call, refusal)
         return self._run(self._log_call("check", "run", arguments, snapshot=snapshot), action)
 
     def abandon(self, call: ToolCall, cause: str) -> None:

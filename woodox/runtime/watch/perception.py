@@ -104,8 +104,9 @@ class Perception:
     def saw_edits(self, paths: Sequence[str], when: str) -> None:
         """Somebody else has changed the workspace."""
         if paths:
+            names = one_line(listed(paths, 20), 800)
             hint = (
-                f"The workspace changed {when}, and not by you: {one_line(listed(paths, 20), 800)}. "
+                f"The workspace changed {when}, and not by you: {names}. "
                 "What you read or ran before may be stale. Keep those edits, and read again."
             )
             self.raise_event("resource-conflict", hint, "hint", subject=hint)

@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.serve.cli import doctor, history, query, rules, run, steering, upkeep, verify
+from woodox.serve.cli import doctor, history, query, rules, run, steering, undo, upkeep, verify
 from woodox.text import plain
 
 
@@ -22,6 +22,7 @@ from woodox.text import plain
         run.fork,
         run.replay,
         *steering.COMMANDS,
+        undo.undo,
         history.tasks,
         history.show,
         history.why,

@@ -1,0 +1,71 @@
+"""Forking and replaying a recorded run."""
+
+from pathlib import Path
+
+import pytest
+from support.tasks import BUGGY, CALC, CHECK, FIXED, plan, run_task, shell, write
+
+from woodox import Runtime, UsageError
+from woodox.models.protocol import Call
+from woodox.models.scripted import ScriptedModel
+
+SCRIPT = [shell("echo one > first"), shell("echo two > second"), write("calc.py", FIXED), "Done."]
+
+
+def test_a_fork_has_the_past_and_a_future_of_its_own(tmp_path):
+    ran = run_task(tmp_path, CALC, SCRIPT, check=[CHECK])
+    before, other = ran.nodes("Task"), FIXED.replace("x * 2", "x + x")
+    model = ScriptedModel([write("calc.py", other), "Done."])
+    with Runtime(ran.workspace, model=model) as runtime:
+        fork = runtime.fork("last", 1)
+        assert runtime.blackboard.get_node(fork.task)["parent"] == ran.result.task
+        copies = runtime.blackboard.query("SELECT ?c { ?c a wx:ModelCall ; wx:copyOf ?original }")
+    folder = Path(fork.workspace)
+    assert (fork.status, fork.usage.model_calls, len(copies)) == ("completed", 3, 1)
+    assert model.requests[0].messages == ran.model.requests[1].messages
+    assert [(folder / name).exists() for name in ("first", "second")] == [True, False]
+    assert [(f / "calc.py").read_text() for f in (folder, ran.workspace)] == [other, FIXED]
+    assert ran.nodes("Task") == before
+
+
+@pytest.mark.parametrize(("step", "script"), [(0, SCRIPT[2:]), (4, [])])
+def test_a_fork_at_either_end_earns_its_own_proof(tmp_path, step, script):
+    ran = run_task(tmp_path, CALC, SCRIPT)
+    with Runtime(ran.workspace, model=ScriptedModel(script)) as runtime:
+        fork = runtime.fork("last", step, workspace=tmp_path / "branch")
+        evidence = runtime.blackboard.get_node(fork.verdict.claims[0].evidence[0])
+    assert (fork.status, "copyOf" in evidence) == ("completed", False)
+
+
+def test_a_fork_refuses_a_missing_step_and_a_folder_in_use(tmp_path):
+    ran = run_task(tmp_path, CALC, SCRIPT, check=[CHECK])
+    with Runtime(ran.workspace, model=ScriptedModel([])) as runtime:
+        with pytest.raises(UsageError, match="from 0 to 4"):
+            runtime.fork("last", 5)
+        for folder in (tmp_path, ran.workspace):
+            with pytest.raises(UsageError):
+                runtime.fork("last", 1, workspace=folder)
+        assert runtime.result("last").task == ran.result.task
+
+
+def test_a_run_replays_with_no_model_and_touches_nothing(tmp_path):
+    ran = run_task(tmp_path, CALC, [plan("C1"), "Done.", *SCRIPT], check=[CHECK], level="L2")
+    (ran.workspace / "calc.py").write_text(BUGGY)
+    with Runtime(ran.workspace) as runtime:
+        assert runtime.replay("last") == []
+        assert runtime.result("last").task == ran.result.task
+    assert (ran.workspace / "calc.py").read_text() == BUGGY
+
+
+def test_a_replay_shows_a_regression(tmp_path):
+    def tool(broken):
+        def lookup() -> str:
+            return str(1 / (not broken))
+
+        return [lookup]
+
+    script = [Call("lookup", {}), *SCRIPT[2:]]
+    ran = run_task(tmp_path, CALC, script, check=[CHECK], tools=tool(False))
+    with Runtime(ran.workspace, tools=tool(True)) as runtime:
+        (difference,) = runtime.replay("last")
+    assert difference == "Call 1 was `lookup {}` (exit 0), and is now `lookup {}` (exit 1)."
