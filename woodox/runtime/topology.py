@@ -1,7 +1,6 @@
 """Each level as a LangGraph graph. Check and its loop back to Do are part of every one."""
 
 from collections.abc import Callable
-from operator import itemgetter
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -32,9 +31,9 @@ def run_topology(level: str, phases: Phases) -> None:
     for name in names:
         graph.add_node(name, _node(phases))
         ways = [way for way in _LEADS_TO[name] if way in (*names, END)]
-        graph.add_conditional_edges(name, itemgetter("next"), ways)
+        graph.add_conditional_edges(name, _next, ways)
     # A resumed task may enter anywhere.
-    graph.add_conditional_edges(START, itemgetter("next"), list(map(str, names)))
+    graph.add_conditional_edges(START, _next, list(map(str, names)))
     graph.compile().invoke({"next": phases.standing.phase}, {"recursion_limit": _NO_LIMIT})
 
 
@@ -43,3 +42,7 @@ def _node(phases: Phases) -> Callable[..., Any]:
         return {"next": phases.advance() or END}
 
     return run
+
+
+def _next(state: State) -> str:
+    return state["next"]
