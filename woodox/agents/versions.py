@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +64,9 @@ class Versions:
             self._close_call(call, *self._open_call or (0, self._named_file(tool, arguments)))
 
     def take(self) -> Snapshot:
-        """Look at every file, and make the result the snapshot that the task's proof must fit."""
+        """Look at every file, so that proof never rests on the watcher."""
         self._close_broken_call()
         self._record(self.snapshots.written(), None)
-        self._point_task_at_latest()
         return self.latest
 
     def catch_up(self, call: str | None, alive_until: float, *, checking: bool) -> list[str]:
@@ -75,6 +75,10 @@ class Versions:
         What was written up to `alive_until` is the work of `call`, or if `checking`, of a check.
         """
         snapshots, calls = self.snapshots, self._calls()
+        # The owner may have outlived the call by as long as a model takes to answer.
+        last = calls[-1].iri if checking and calls else call
+        if ended := (self._graph.log.node(last or "") or {}).get("endedAtTime"):
+            alive_until = min(alive_until, datetime.fromisoformat(ended).timestamp())
         written = snapshots.written()
         if checking:
             output = written_between(written, snapshots.workspace, 0, alive_until)
@@ -86,7 +90,6 @@ class Versions:
         # Marked now, or the next check would pass Do's last writes to ignored files for its own.
         since = _checking_since(calls) if checking else math.inf
         snapshots.marks.files(lambda file: since <= file.changed / 1e9 <= alive_until)
-        self._point_task_at_latest()
         return paths
 
     def rebase(self) -> None:
@@ -126,7 +129,7 @@ class Versions:
             self._record({path: written[path] for path in written.keys() - own.keys()}, None)
 
     def _close_broken_call(self) -> None:
-        """A call that ended in an exception had no `after`, but what it wrote is still its own."""
+        """If `after` failed or never ran, what the call wrote is still its own."""
         if self._open_call is None:
             return
         record = self._graph.log.latest(self._graph.task.iri, "wx:ToolCall")
@@ -137,7 +140,8 @@ class Versions:
 
     def _credit(self, written: Mapping[str, Written], call: str) -> None:
         # An edit by the user while a check ran was disregarded with the check's own writes.
-        self._record(self.snapshots.disregarded(written), None)
+        if disregarded := self.snapshots.disregarded(written):
+            self._record(disregarded, None)
         self._record(written, call)
 
     def _record(self, written: Mapping[str, Written], call: str | None) -> list[str]:
@@ -148,12 +152,9 @@ class Versions:
             with self._graph.together():
                 for node in (snapshot, *files):
                     self._graph.add(node)
+                self._graph.amend_task(snapshot=snapshot.iri)
             self.latest = snapshot
         return [change.path for change in changed]
-
-    def _point_task_at_latest(self) -> None:
-        if self._graph.task.snapshot != self.latest.iri:
-            self._graph.amend_task(snapshot=self.latest.iri)
 
     def _named_file(self, tool: str, arguments: Mapping[str, Any]) -> str | None:
         if tool in _FILE_TOOLS and isinstance(path := arguments.get("path"), str):

@@ -24,7 +24,7 @@ from woodox.text import counted
 from woodox.tools.gate import READ_ONLY
 
 # How long a call may go on writing after its owner's last sign of life.
-_MARGIN_SECONDS = 2.0
+_MARGIN_SECONDS = 0.5
 _NOTHING = "There is nothing to undo: the workspace holds no change of the task's."
 
 
@@ -140,5 +140,6 @@ def _version(
     if not (changed := snapshots.changes(latest.workspace_hash, tree)):
         return []
     snapshot, files = version_nodes(latest, tree, changed, call.iri)
-    log.append(task, [node.document(task) for node in (snapshot, *files)])
+    pointer = {"@id": task, "snapshot": snapshot.iri}
+    log.append(task, [*(node.document(task) for node in (snapshot, *files)), pointer])
     return [snapshot]
