@@ -68,15 +68,16 @@ def test_a_task_survives_a_crash_at_every_write(tmp_path, monkeypatch):
     two = Reply(calls=[shell("echo a >> effects"), shell("echo b >> effects")])
     summary = json.dumps({"summary": "Made double multiply."})
     script = [plan("C1"), two, "Done.", Call("read_file", {"path": "calc.py"}), *FIX, summary]
-    model, result, allowed, logged = ByLog(script, workspace), None, 2, None
+    model, result, allowed, logged = ByLog(script, workspace), None, 1, None
     with Runtime(workspace, model=model, level="L2", check=[CHECK]) as runtime:
         while result is None:
             fuse.left = allowed
             with suppress(Crash):
                 result = runtime.resume("last") if logged else runtime.process_task("Fix double")
             ran = Ran(runtime.result("last"), model, workspace)
-            state = [len(ran.nodes(kind)) for kind in ("ModelCall", "ToolResult", "Checkpoint")]
-            allowed, logged = allowed + 1 if state == logged else 2, state
+            ended = [call for call in ran.nodes("ToolCall") if "exitCode" in call]
+            state = len(ended), len(ran.nodes("ModelCall")), len(ran.nodes("Checkpoint"))
+            allowed, logged = allowed + 1 if state == logged else 4, state
     assert (result.status, result.summary) == ("completed", "Made double multiply.")
     assert result.usage.model_calls == len(script)
     assert (workspace / "effects").read_text() == "a\nb\n"

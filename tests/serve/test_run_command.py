@@ -4,13 +4,12 @@ import pty
 import signal
 import socket
 import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.endpoint import Endpoint, Silence, call
-from support.tasks import CALC, CHECK, FIXED, lay_out, plan, woodox
+from support.tasks import CALC, CHECK, FIXED, lay_out, plan, start, woodox
 
 FIX = [call("write_file", path="calc.py", content=FIXED), "Fixed it."]
 
@@ -95,12 +94,8 @@ def test_two_runs_and_a_query_share_a_store(tmp_path):
     assert woodox(*statuses).stdout.split() == ["s", "completed", "completed"]
 
 
-def start(*arguments, **options):
-    return subprocess.Popen([sys.executable, "-m", "woodox", *map(str, arguments)], **options)
-
-
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_cancels_the_task(tmp_path, stop):
+def test_a_signal_pauses_the_task(tmp_path, stop):
     asked = threading.Event()
     with Endpoint(lambda _: asked.set() or Silence()) as endpoint:
         arguments = "run", "Fix", *flags(endpoint, lay_out(tmp_path, CALC)), "--json"
@@ -108,7 +103,7 @@ def test_a_signal_cancels_the_task(tmp_path, stop):
             asked.wait(120)
             process.send_signal(stop)
             result = json.load(process.stdout)
-    assert (process.returncode, result["status"]) == (1, "cancelled")
+    assert (process.returncode, result["status"]) == (3, "paused")
 
 
 def test_a_terminal_gets_a_live_line(tmp_path):

@@ -94,3 +94,7 @@ def woodox(*arguments, **options):
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback (most recent call last)" not in done.stderr, done.stderr
     return done
+
+
+def start(*arguments, **options):
+    return subprocess.Popen([sys.executable, "-m", "woodox", *map(str, arguments)], **options)

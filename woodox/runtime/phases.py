@@ -109,12 +109,17 @@ class Phases:
             now.cycle, now.answer, reworded=now.is_rewording, is_last_rewording=is_last
         )
         # An edit made while Check ran must make its evidence stale.
-        self._desk.versions.take()
+        tree = self._desk.versions.take().workspace_hash
         report = self._pass_gate("completed")
         self._monitor.look_for_word()
         failure = check.failure.iri if check.failure else None
         judged = now.then(
-            "act", verdict=verdict.iri, report=report.iri, failure=failure, is_rewording=False
+            "act",
+            verdict=verdict.iri,
+            judged=tree,
+            report=report.iri,
+            failure=failure,
+            is_rewording=False,
         )
         with self._desk.graph.together():
             self._raise_event("check-done", verdict.decision, cause=verdict.iri)

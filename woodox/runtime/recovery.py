@@ -33,32 +33,39 @@ def demand_budget(graph: TaskGraph, settings: Settings) -> None:
 def recover(
     desk: Desk, phases: Phases, perception: Perception, alive_at: float, *, had_failed: bool
 ) -> None:
+    """All in one append: a second crash must not leave an edit recorded and its effect not."""
     graph, was = desk.graph, phases.standing
-    call = graph.latest(ToolCall)
-    last_write = alive_at + _SILENCE_SECONDS
-    if call and call.ended_at_time:
-        last_write = call.ended_at_time.timestamp()
-    edits = desk.versions.catch_up(
-        call.iri if call and call.role == "do" and was.phase == "do" else None,
-        last_write,
-        checking=call is not None and call.role == "check",
-    )
-    if call and call.ended_at_time is None:
-        desk.gate.abandon(call, "The runtime died while this call ran.")
-    if edits and not desk.journal.work_has_begun:
-        desk.versions.rebase()
-    if graph.task.frame is None:
-        return
-    has_new_criteria = reframe(desk)
-    now = _next_standing(desk, was, had_failed, is_stale=bool(edits) or has_new_criteria)
     with graph.together():
+        edits = _account_for_last_call(desk, was, alive_at)
+        if edits and not desk.journal.work_has_begun:
+            desk.versions.rebase()
+        if graph.task.frame is None:
+            return
+        has_new_criteria = reframe(desk)
         graph.amend_task(judged_by=was.verdict)
         if desk.journal.work_has_begun:
             perception.saw_edits(edits, "while the task was down")
             if has_new_criteria:
                 graph.add(Note(text="The user has changed the criteria. Meet the new ones."))
-        if now != was:
+        has_moved = was.phase == "act" and was.judged != desk.versions.latest.workspace_hash
+        is_stale = bool(edits) or has_new_criteria or has_moved
+        if (now := _next_standing(desk, was, had_failed, is_stale=is_stale)) != was:
             phases.move_to(now)
+
+
+def _account_for_last_call(desk: Desk, was: Standing, alive_at: float) -> list[str]:
+    """Returns the paths that somebody else has changed since."""
+    if (call := desk.graph.latest(ToolCall)) is None:
+        return desk.versions.catch_up(None, alive_at, checking=False)
+    ended = call.ended_at_time
+    edits = desk.versions.catch_up(
+        call.iri if call.role == was.phase == "do" else None,
+        ended.timestamp() if ended else alive_at + _SILENCE_SECONDS,
+        checking=call.role == "check",
+    )
+    if ended is None:
+        desk.gate.abandon(call, "The runtime died while this call ran.")
+    return edits
 
 
 def _next_standing(desk: Desk, now: Standing, had_failed: bool, *, is_stale: bool) -> Standing:

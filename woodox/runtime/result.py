@@ -49,8 +49,6 @@ class Usage:
     tool_calls: int
     input_tokens: int
     output_tokens: int
-    cost: float | None = None
-    """In US dollars, where the price is known."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,8 @@ class TaskResult:
     usage: Usage
     goal: str
     created_at: str
+    cost: float | None
+    """In US dollars, where the price is known."""
     workspace: str
     resumable: bool
     owner: str | None
@@ -98,7 +98,8 @@ def read_result(store: Store, log: Log, iri: str) -> TaskResult:
         task=iri,
         **{key: task[key] for key in words},
         verdict=read_verdict(verdict, map(log.node, verdict.get("claim", []))) if verdict else None,
-        usage=Usage(*log.totals(iri), log.cost(iri)),
+        usage=Usage(*log.totals(iri)),
+        cost=log.cost(iri),
         created_at=task["createdAt"],
         resumable=task["status"] == "paused" or task.get("resumable", False),
         owner=owner,

@@ -24,6 +24,8 @@ class Standing(BaseModel):
     trouble: str | None = None
     """Why the supervisor wants a new plan."""
     verdict: str | None = None
+    judged: str | None = None
+    """The hash of the workspace that it is about."""
     report: str | None = None
     """What the gate before "completed" said of that verdict."""
     is_sent_back: bool = False
