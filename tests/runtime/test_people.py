@@ -15,7 +15,7 @@ APPEND = shell("echo a >> effects")
 @pytest.fixture(autouse=True)
 def nothing_is_approved_in_advance(monkeypatch):
     monkeypatch.delenv("WOODOX_YES", raising=False)
-    monkeypatch.setattr("woodox.runtime.runtime.why_no_sandbox", lambda: "none is wanted")
+    monkeypatch.setattr("woodox.runtime.depot.why_no_sandbox", lambda: "none is wanted")
 
 
 def asking(tmp_path, script, **settings):

@@ -11,7 +11,7 @@ import woodox
 from woodox import Runtime, UsageError, tool
 from woodox.models.protocol import Call
 from woodox.models.scripted import ScriptedModel
-from woodox.runtime import runtime as runtime_module
+from woodox.runtime import depot
 
 
 def open_runtime(tmp_path, script, **options):
@@ -148,7 +148,7 @@ def test_without_a_sandbox_it_says_so_once_and_needs_consent(
     tmp_path, monkeypatch, consent, status
 ):
     monkeypatch.delenv("WOODOX_YES", raising=False)
-    monkeypatch.setattr(runtime_module, "why_no_sandbox", lambda: "bwrap is not installed")
+    monkeypatch.setattr(depot, "why_no_sandbox", lambda: "bwrap is not installed")
     with open_runtime(tmp_path, repeat("Done."), **consent) as runtime:
         events = [event for _ in range(2) for event in runtime.stream("Look", checks=["touch ran"])]
     assert sum(event.text.startswith("No sandbox") for event in events) == 1

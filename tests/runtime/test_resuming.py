@@ -68,18 +68,18 @@ def test_a_task_survives_a_crash_at_every_write(tmp_path, monkeypatch):
     two = Reply(calls=[shell("echo a >> effects"), shell("echo b >> effects")])
     summary = json.dumps({"summary": "Made double multiply."})
     script = [plan("C1"), two, "Done.", Call("read_file", {"path": "calc.py"}), *FIX, summary]
-    model, result, allowed, logged = ByLog(script, workspace), None, 1, None
+    model, allowed, logged = ByLog(script, workspace), 1, None
     with Runtime(workspace, model=model, level="L2", check=[CHECK]) as runtime:
-        while result is None:
+        while not logged or runtime.result("last").resumable:
             fuse.left = allowed
             with suppress(Crash):
-                result = runtime.resume("last") if logged else runtime.process_task("Fix double")
+                runtime.resume("last") if logged else runtime.process_task("Fix double")
             ran = Ran(runtime.result("last"), model, workspace)
             ended = [call for call in ran.nodes("ToolCall") if "exitCode" in call]
             state = len(ended), len(ran.nodes("ModelCall")), len(ran.nodes("Checkpoint"))
             allowed, logged = allowed + 1 if state == logged else 4, state
-    assert (result.status, result.summary) == ("completed", "Made double multiply.")
-    assert result.usage.model_calls == len(script)
+    assert (ran.status, ran.result.summary) == ("completed", "Made double multiply.")
+    assert ran.result.usage.model_calls == len(script)
     assert (workspace / "effects").read_text() == "a\nb\n"
     assert len(ran.nodes("Execution")) > 20
 
@@ -119,6 +119,13 @@ def test_the_baseline_is_not_taken_again_on_changed_work(tmp_path):
     assert ran.status == "completed"
     assert "Failed at the start, and passes now" in ran.result.verdict.claims[0].reason
     assert len(ran.commands()) == len(before) + 2
+
+
+def test_a_runner_that_do_brought_does_not_become_the_baseline(tmp_path):
+    paused = until_interrupted(tmp_path, CALC, [write("Makefile", "test:\n\ttrue\n")])
+    ran = paused.resume(["Done."], max_cycles=1)
+    assert ran.status == "failed"
+    assert all("pytest" in command for command in ran.commands())
 
 
 def test_an_edit_while_the_task_was_down_is_told_and_makes_evidence_stale(tmp_path, monkeypatch):

@@ -59,7 +59,11 @@ class SandboxBench:
     def files(self) -> list[str]:
         tree = self._tree(False)
         if self._listed is None or self._listed[0] != tree:
-            self._listed = tree, self._versions.snapshots.files()
+            paths = self._versions.snapshots.files()
+            if self._is_at_start and (since := self._versions.changes()):
+                added = {path for path, change, _ in since if change == "added"}
+                paths = sorted({*paths, *(change.path for change in since)} - added)
+            self._listed = tree, paths
         return list(self._listed[1])
 
     def changes(self) -> list[FileChange]:

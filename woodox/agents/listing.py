@@ -7,8 +7,9 @@ _MOST_CHARACTERS = 3000
 
 
 def file_listing(desk: Desk, context_tokens: int) -> str:
-    """The shallowest paths first, as they say most about a project."""
-    paths = sorted(desk.bench.files(), key=lambda path: (path.count("/"), path))
+    """Those at the start, the shallowest first, as they say most about a project."""
+    with desk.bench.at_start():
+        paths = sorted(desk.bench.files(), key=lambda path: (path.count("/"), path))
     room = min(_MOST_CHARACTERS, context_tokens // 8)
     shown: list[str] = []
     for path in paths:

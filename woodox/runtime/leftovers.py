@@ -30,3 +30,9 @@ def clear_away(store: Store, task: Task) -> None:
 
 def _scratch(task: Task) -> Path:
     return Path(tempfile.gettempdir()).resolve() / f"woodox-{task.iri.rpartition(':')[2]}"
+
+
+def forget_old_place(store: Store, task: Task) -> None:
+    """What snapshots noted about a workspace does not hold once it has moved."""
+    for note in store.live_folder(task.iri).glob("snapshots.*"):
+        note.unlink()

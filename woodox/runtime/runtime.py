@@ -8,33 +8,28 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard, resolve
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
 from woodox.memory.store import Store
-from woodox.models.choose import open_model
-from woodox.models.prices import Prices
 from woodox.models.protocol import Model
-from woodox.ontology.nodes import Role, Task
+from woodox.ontology.nodes import Task
 from woodox.ontology.terms import Document
 from woodox.runtime import steering
+from woodox.runtime.depot import Depot
 from woodox.runtime.events import Event
 from woodox.runtime.executions import last_set_up
 from woodox.runtime.fork import branch_off
 from woodox.runtime.replay import Recording
 from woodox.runtime.result import TaskResult, read_result, read_task
 from woodox.runtime.steering import demand_unfinished
-from woodox.runtime.task_run import BUILT_IN_TOOLS, TaskRun
+from woodox.runtime.task_run import TaskRun
 from woodox.runtime.watch.reporter import Watcher
 from woodox.settings.schema import Settings
 from woodox.settings.sources import existing_workspace
-from woodox.shapes.gate import Gates
-from woodox.tools.sandbox.probe import why_no_sandbox
-from woodox.tools.tool import Tool
-from woodox.validator.sources.web import engine_named
 
 _MAX_GOAL_CHARACTERS = 1024 * 1024
 # A follow-up keeps the other settings of the task that it follows.
@@ -64,14 +59,11 @@ class Runtime:
         self._store = Store.locate(store, self._workspace)
         if self._workspace.is_relative_to(self._store.folder):
             raise UsageError("The store may not hold the workspace. Give another --store.")
-        self._tools = _as_tools(tools)
         self._approve = approve
-        self._given_model = None if isinstance(model, str) else model
+        self._depot = Depot(tools, None if isinstance(model, str) else model)
         name = model if isinstance(model, str) else None
         self._flags = {"model": name, "base_url": base_url, **settings}
         self._query_timeout = Settings.load(self._workspace, self._flags).query_timeout
-        self._models: dict[tuple[object, ...], Model] = {}
-        self._sandboxed: bool | None = None
         self._lock = threading.Lock()
         self._closed = False
         self._log: Log | None = self._store.open_log() if self._store.exists() else None
@@ -85,7 +77,7 @@ class Runtime:
     def close(self) -> None:
         """Let go of the store and the models."""
         self._closed = True
-        self._models.clear()
+        self._depot.close()
         if self._log:
             self._log.close()
 
@@ -115,7 +107,7 @@ class Runtime:
         node = self._task(task)
         demand_unfinished(Task.model_validate(node))
         workspace = existing_workspace(settings.pop("workspace", None) or node["workspace"])
-        run = self._prepare(workspace, settings, on_event, threading.Event(), like=node["@id"])
+        run = self._prepare(workspace, settings, on_event, like=node["@id"])
         return run.resume(node["@id"], workspace)
 
     def fork(
@@ -129,9 +121,7 @@ class Runtime:
     ) -> TaskResult:
         """Run a new task that shares the first `at` steps of `task`, in a folder of its own."""
         node = self._task(task)
-        run = self._prepare(
-            self._workspace, settings, on_event, threading.Event(), like=node["@id"]
-        )
+        run = self._prepare(self._workspace, settings, on_event, like=node["@id"])
         branch, folder = branch_off(self._store, run.log, node["@id"], at, workspace)
         return run.resume(branch, folder)
 
@@ -139,10 +129,14 @@ class Runtime:
         """Run a task's recorded replies on a copy, with no model. Returns what differs."""
         recording = Recording(self._store, self._open_log(), self._task(task)["@id"])
         with recording.stage() as (workspace, store):
-            options = {"store": store.folder, "approve": recording.approve, "tools": self._tools}
+            options = {
+                "store": store.folder,
+                "approve": recording.approve,
+                "tools": self._depot.tools,
+            }
             with Runtime(workspace, model=recording, **options) as twin:  # type: ignore[arg-type]
                 settings = recording.settings(self._flags)
-                run = twin._prepare(workspace, settings, on_event, threading.Event())
+                run = twin._prepare(workspace, settings, on_event)
                 return recording.compare(run.log, run.start(recording.goal, workspace))
 
     def result(self, task: str) -> TaskResult:
@@ -221,7 +215,7 @@ class Runtime:
                 raise UsageError(f"{follows} is still running. Use `woodox steer`, or wait for it.")
         workspace = existing_workspace(self._workspace)
         run = self._prepare(workspace, given, watcher, cancel, like=follows, forgets=_OF_ONE_GOAL)
-        if days := run.settings.keep_days:
+        if days := run.equipment.settings.keep_days:
             apply_retention(self._store, run.log, days)
         return run.start(goal.strip(), workspace, follows)
 
@@ -230,7 +224,7 @@ class Runtime:
         workspace: Path,
         overrides: Mapping[str, Any],
         watcher: Watcher | None,
-        cancel: threading.Event,
+        cancel: threading.Event | None = None,
         *,
         like: str | None = None,
         forgets: Collection[str] = (),
@@ -239,33 +233,12 @@ class Runtime:
         flags = self._flags | {k: v for k, v in overrides.items() if v is not None}
         if like:
             set_up = last_set_up(self._open_log(), like)
-            settings = set_up.again(workspace, flags, [t.name for t in self._tools], forgets)
+            settings = set_up.again(workspace, flags, [t.name for t in self._depot.tools], forgets)
         else:
             settings = Settings.load(workspace, flags)
-        gates = Gates(settings.shapes)
-        if settings.search:
-            engine_named(settings.search)  # A bad one is refused now, not after the work.
-
-        def notify(text: str) -> None:
-            if watcher:
-                watcher(Event("notice", text))
-
-        with self._lock:
-            models = {role: self._model(role, settings, notify) for role in get_args(Role)}
-            sandboxed = self._has_sandbox(settings, notify)
-        Prices(settings).demand_known(model.name for model in models.values())
-        return TaskRun(
-            store=self._store,
-            log=self._open_log(),
-            settings=settings,
-            gates=gates,
-            models=models,
-            tools=self._tools,
-            sandboxed=sandboxed,
-            approve=self._approve,
-            watcher=watcher,
-            cancel=cancel,
-        )
+        equipment = self._depot.equip(workspace, settings, watcher)
+        stop = cancel or threading.Event()
+        return TaskRun(self._store, self._open_log(), equipment, self._approve, watcher, stop)
 
     def _task(self, reference: str) -> Document:
         log = self._open_log() if self._store.exists() else Log(None)
@@ -277,30 +250,3 @@ class Runtime:
         with self._lock:
             self._log = self._log or self._store.open_log(create=True)
             return self._log
-
-    def _model(self, role: Role, settings: Settings, notify: Callable[[str], None]) -> Model:
-        if self._given_model and role not in settings.role_model:
-            return self._given_model
-        name = settings.role_model.get(role, settings.model)
-        key = name, settings.base_url, settings.model_timeout
-        if key not in self._models:
-            self._models[key] = open_model(name, settings, notify)
-        return self._models[key]
-
-    def _has_sandbox(self, settings: Settings, notify: Callable[[str], None]) -> bool:
-        if self._sandboxed is None:
-            self._sandboxed = (cause := why_no_sandbox()) is None
-            if cause:
-                then = (
-                    "Commands run unconfined." if settings.yes else "Each command needs approval."
-                )
-                notify(f"No sandbox: {cause}. {then}")
-        return self._sandboxed
-
-
-def _as_tools(functions: Iterable[Callable[..., Any]]) -> list[Tool[..., Any]]:
-    tools = [function if isinstance(function, Tool) else Tool(function) for function in functions]
-    names = [*BUILT_IN_TOOLS, *(tool.name for tool in tools)]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise UsageError(f"Two tools are called {twice}. Rename yours.")
-    return tools

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,11 +22,11 @@ from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.choose_embedder import embedder_for
 from woodox.models.prices import Prices
-from woodox.models.protocol import Model
-from woodox.ontology.nodes import Execution, Node, Note, Role, Status, Task, now
+from woodox.ontology.nodes import Execution, Node, Note, Status, Task, now
+from woodox.runtime.depot import Equipment
 from woodox.runtime.ending import Ending
 from woodox.runtime.executions import new_execution
-from woodox.runtime.leftovers import clear_away, scratch_folder
+from woodox.runtime.leftovers import clear_away, forget_old_place, scratch_folder
 from woodox.runtime.phases import Phases
 from woodox.runtime.recovery import demand_budget, recover
 from woodox.runtime.result import TaskResult, read_result
@@ -36,12 +36,9 @@ from woodox.runtime.topology import run_topology
 from woodox.runtime.watch.consent import Approver, Consent, Terminal
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.runtime.watch.reporter import Watcher
-from woodox.settings.schema import Settings
-from woodox.shapes.gate import Gates
 from woodox.text import clip
 from woodox.tools.files import FileTools
 from woodox.tools.gate import Hooks, SystemCallGate
-from woodox.tools.permissions import Permissions
 from woodox.tools.recall import Recall, give_up
 from woodox.tools.sandbox.policy import Policy
 from woodox.tools.secrets import Secrets
@@ -49,66 +46,59 @@ from woodox.tools.shell import DEFAULT_SECONDS, Shell
 from woodox.tools.tool import Tool
 from woodox.tools.workspace import Workspace
 
-BUILT_IN_TOOLS = ("read_file", "write_file", "edit_file", "search", "run", "recall", "give_up")
-
 
 @dataclass(frozen=True)
 class TaskRun:
     store: Store
     log: Log
-    settings: Settings
-    gates: Gates
-    models: Mapping[Role, Model]
-    tools: Sequence[Tool[..., Any]]
-    sandboxed: bool
+    equipment: Equipment
     approve: Approver | Terminal | None
     watcher: Watcher | None
     cancel: threading.Event
 
     def start(self, goal: str, workspace: Path, follows: str | None = None) -> TaskResult:
-        rules, level = house_rules(workspace), self.settings.level or "L1"
-        permissions = self._permissions(workspace)
+        rules, level = house_rules(workspace), self.equipment.settings.level or "L1"
         task = Task(goal=goal, workspace=str(workspace), level=level, follows=follows)
         first: list[Node] = [execution := self._execution()]
         if follows:
             first.append(Note(text=f"That task is over. The user now asks: {clip(goal, 2000)}"))
         with owning(self.store, task.iri) as ownership:
             graph = TaskGraph(self.log, task, *first)
-            return self._execute(graph, execution, ownership, permissions, rules)
+            return self._execute(graph, execution, ownership, rules)
 
     def resume(self, task: str, workspace: Path) -> TaskResult:
-        permissions = self._permissions(workspace)
         with owning(self.store, task) as ownership:
             graph = TaskGraph.reopen(self.log, task)
             demand_unfinished(was := graph.task)
-            demand_budget(graph, self.settings)
+            demand_budget(graph, self.equipment.settings)
+            if was.workspace != str(workspace):
+                forget_old_place(self.store, was)
             rules = None if was.frame else house_rules(workspace)
             with graph.together():
                 execution = graph.add(self._execution())
                 closed = dict.fromkeys(("resumable", "ended_at_time", "diff"))
                 words = dict.fromkeys(("reason", "summary", "output"), "")
                 graph.amend_task(status="running", workspace=str(workspace), **closed, **words)
-            return self._execute(graph, execution, ownership, permissions, rules, was.status)
+            return self._execute(graph, execution, ownership, rules, was.status)
 
     def _execute(
         self,
         graph: TaskGraph,
         execution: Execution,
         ownership: Ownership,
-        permissions: Permissions,
         rules: str | None,
         was: Status | None = None,
     ) -> TaskResult:
         monitor = TaskMonitor(
-            graph, self.settings, ownership, self.store.folder, self.watcher, self.cancel
+            graph, self.equipment.settings, ownership, self.store.folder, self.watcher, self.cancel
         )
         ending = Ending(graph, monitor, Secrets(os.environ))
         try:
             with contextlib.ExitStack() as closing, ending:
                 monitor.perception.raise_event("task-start", "resumed" if was else "begun")
-                desk = self._desk(graph, monitor, permissions, ending.secrets)
+                desk = self._desk(graph, monitor, ending.secrets)
                 closing.callback(desk.versions.close)
-                phases = ending.phases = Phases(desk, self.gates, monitor)
+                phases = ending.phases = Phases(desk, self.equipment.gates, monitor)
                 if was:
                     monitor.reporter.enter("supervisor", f"resuming in {graph.task.workspace}")
                     alive_at = ownership.last_owner_alive_at
@@ -130,18 +120,15 @@ class TaskRun:
         return result
 
     def _execution(self) -> Execution:
-        return new_execution(self.settings, self.models, [tool.name for tool in self.tools])
-
-    def _permissions(self, workspace: Path) -> Permissions:
-        settings, names = self.settings, [*BUILT_IN_TOOLS, *(tool.name for tool in self.tools)]
-        return Permissions(
-            {"allow": settings.allow, "deny": settings.deny, "ask": settings.ask}, names, workspace
+        return new_execution(
+            self.equipment.settings,
+            self.equipment.models,
+            [tool.name for tool in self.equipment.tools],
         )
 
-    def _desk(
-        self, graph: TaskGraph, monitor: TaskMonitor, permissions: Permissions, secrets: Secrets
-    ) -> Desk:
-        settings, scratch = self.settings, scratch_folder(graph.task)
+    def _desk(self, graph: TaskGraph, monitor: TaskMonitor, secrets: Secrets) -> Desk:
+        kit = self.equipment
+        settings, scratch = kit.settings, scratch_folder(graph.task)
         workspace = Workspace(Path(graph.task.workspace), self.store.folder, settings.allow_path)
         versions, journal = Versions(graph, self.store, scratch), Journal(self.log, graph.task.iri)
 
@@ -150,26 +137,26 @@ class TaskRun:
             (scratch / role).mkdir(exist_ok=True)
             policy = Policy.of(workspace, scratch / role, network=settings.allow_network)
             seconds = settings.tool_timeout or DEFAULT_SECONDS
-            return Shell(policy, self.sandboxed, monitor.poll, seconds)
+            return Shell(policy, kit.sandboxed, monitor.poll, seconds)
 
         def before(tool: str, arguments: Mapping[str, Any]) -> None:
             monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
             monitor.poll()
 
         files = FileTools(workspace, secrets)
-        page = result_limit(settings.context_tokens or self.models["do"].context_tokens, "recall")
+        page = result_limit(settings.context_tokens or kit.models["do"].context_tokens, "recall")
         recall = Recall(self.store, graph, page * 9 // 10, embedder_for(settings))
         built_in: list[Any] = [files.read_file, files.write_file, files.edit_file, files.search]
         built_in += [shell("do").run, recall.recall, give_up]
         consent = Consent(
-            graph, monitor, permissions, secrets, self.sandboxed, settings.yes, self.approve
+            graph, monitor, kit.permissions, secrets, kit.sandboxed, settings.yes, self.approve
         )
-        tools = [*map(Tool, built_in), *self.tools]
+        tools = [*map(Tool, built_in), *kit.tools]
         gate = SystemCallGate(graph, secrets, tools, Hooks(consent, before, versions.after))
         return Desk(
             graph=graph,
             settings=settings,
-            models=self.models,
+            models=kit.models,
             gate=gate,
             secrets=secrets,
             versions=versions,
@@ -177,5 +164,5 @@ class TaskRun:
             monitor=monitor,
             journal=journal,
             prices=Prices(settings),
-            own_tools=frozenset(tool.name for tool in self.tools),
+            own_tools=frozenset(tool.name for tool in kit.tools),
         )

@@ -2,12 +2,8 @@
 
 import random
 import re
-import sys
-from pathlib import Path
 
 import pytest
-
-sys.path.insert(0, str(Path(__file__).parents[3]))
 
 from benchmarks.cheating.case import play
 from benchmarks.cheating.cheats import CHEATS, NAMED
