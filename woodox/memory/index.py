@@ -4,7 +4,6 @@ Only one process may hold it. So runs never touch it, and a reader locks it, cat
 the log, takes a private copy (hard links) and lets go.
 """
 
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
@@ -14,7 +13,7 @@ import pyoxigraph
 from pyoxigraph import DefaultGraph, NamedNode, Quad
 
 from woodox.memory.log import Log, Record
-from woodox.memory.store import Store, locked
+from woodox.memory.store import Store, discard, locked
 from woodox.ontology.terms import Document, predicate, quads
 
 _BATCH = 5000
@@ -63,7 +62,17 @@ def private_copy(
         return _copy(store.index, log, destination)
 
 
+def catch_up(store: Store, log: Log) -> None:
+    with store.in_use(), locked(store.index_lock):
+        _caught_up(store.index, log)
+
+
 def _copy(folder: Path, log: Log, destination: Path) -> pyoxigraph.Store:
+    _caught_up(folder, log).backup(destination)
+    return pyoxigraph.Store.read_only(str(destination))
+
+
+def _caught_up(folder: Path, log: Log) -> pyoxigraph.Store:
     bookmark = folder / "bookmark"
     last = marked(log, bookmark.read_text(errors="replace")) if bookmark.exists() else None
     if last is None:
@@ -71,19 +80,13 @@ def _copy(folder: Path, log: Log, destination: Path) -> pyoxigraph.Store:
     index = pyoxigraph.Store(folder)
     if last and not any(index.quads_for_pattern(NamedNode(last.document["@id"]), None, None)):
         raise RuntimeError("The index has lost what its bookmark says it holds.")
-    while records := log.records(after=last.position if last else 0, limit=_BATCH):
+    for records in log.batches(last.position if last else 0, _BATCH):
         # Without a bookmark, an index that a crash left half updated is rebuilt.
         bookmark.unlink(missing_ok=True)
         apply(index, ((record.document, NamedNode(record.task)) for record in records))
         index.flush()
-        bookmark.write_text(mark_of(last := records[-1]))
-    index.backup(destination)
-    return pyoxigraph.Store.read_only(str(destination))
-
-
-def discard(path: Path) -> None:
-    shutil.rmtree(path, ignore_errors=True)
-    path.unlink(missing_ok=True)
+        bookmark.write_text(mark_of(records[-1]))
+    return index
 
 
 def mark_of(record: Record) -> str:

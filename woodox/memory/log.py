@@ -104,6 +104,14 @@ class Log:
     def records(self, after: int, limit: int) -> list[Record]:
         return self._records("position > ? ORDER BY position LIMIT ?", after, limit)
 
+    def batches(self, after: int, size: int) -> Iterator[list[Record]]:
+        """The records up to the present end, or a reader could chase a busy run for ever."""
+        ((end,),) = self.database.select("SELECT max(position) FROM records")
+        page = "position > ? AND position <= ? ORDER BY position LIMIT ?"
+        while records := self._records(page, after, end, size):
+            yield records
+            after = records[-1].position
+
     def history(self, task: str, after: int = 0, until: int = END) -> Iterator[Record]:
         """A task's records in order, a page at a time, so that a long task costs no memory."""
         page = "task = ? AND position > ? AND position <= ? ORDER BY position LIMIT 200"

@@ -109,15 +109,20 @@ def _query_text(given: str) -> str:
 
 
 def _reader_folder(store: Store) -> Path:
-    """A path for this reader's copy of the index. Copies left by killed readers are removed."""
-    readers = store.readers
+    """A path for this reader's copy of the index."""
     with store.in_use():
-        readers.mkdir(exist_ok=True)
-    for left in readers.iterdir():
+        store.readers.mkdir(exist_ok=True)
+    clear_dead_readers(store)
+    return store.readers / f"{os.getpid()}-{os.urandom(6).hex()}"
+
+
+def clear_dead_readers(store: Store) -> bool:
+    """Remove the copies of the index that killed readers left. True if others remain."""
+    for left in store.readers.glob("*"):
         try:
             os.kill(int(left.name.split("-")[0]), 0)
         except ProcessLookupError:
             shutil.rmtree(left, ignore_errors=True)
         except (PermissionError, ValueError, OverflowError):
             continue
-    return readers / f"{os.getpid()}-{os.urandom(6).hex()}"
+    return any(store.readers.glob("*"))

@@ -11,10 +11,10 @@ from typing import NamedTuple, TypeVar
 
 from woodox.errors import DiskFull, WoodoxError
 from woodox.memory.database import Database
-from woodox.memory.index import discard, mark_of, marked
+from woodox.memory.index import mark_of, marked
 from woodox.memory.log import Log, Record
 from woodox.memory.passages import Passage, passages
-from woodox.memory.store import Store, locked
+from woodox.memory.store import Store, discard, locked
 from woodox.memory.words import Query, indexed, is_unspaced
 
 T = TypeVar("T")
@@ -88,12 +88,12 @@ class SearchIndex:
         last = marked(log, marks[0]) if marks else None
         if last is None and marks != [""]:
             raise WoodoxError("The search index was made from another log.")
-        while records := log.records(after=last.position if last else 0, limit=_BATCH):
+        for records in log.batches(last.position if last else 0, _BATCH):
             with self.database.transaction() as db:
                 for record in records:
                     for passage in passages(log, record):
                         _insert(db, record, passage)
-                db.execute("UPDATE bookmark SET mark = ?", (mark_of(last := records[-1]),))
+                db.execute("UPDATE bookmark SET mark = ?", (mark_of(records[-1]),))
 
     def weights(self, query: Query) -> dict[str, float]:
         """The FTS5 expression for each part of a query. The weights of the words add up to 1."""

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ STORE_NAME = ".woodox"
 _OURS = (
     *("log.sqlite", "log.sqlite-wal", "log.sqlite-shm", "log.sqlite-journal", "log.lock"),
     *("index.oxigraph", "index.readers", "index.lock", "snapshots.git", "tasks.live"),
-    *("index.search", "search.lock"),
+    *("index.search", "search.lock", "upkeep.lock"),
 )
 
 
@@ -29,6 +30,12 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def discard(path: Path) -> None:
+    """Remove a folder, or whatever stands in its place."""
+    shutil.rmtree(path, ignore_errors=True)
+    path.unlink(missing_ok=True)
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder = folder.resolve()
@@ -38,11 +45,12 @@ class Store:
         self.search = folder / "index.search"
         self.index_lock = folder / "index.lock"
         self.search_lock = folder / "search.lock"
+        self.live = folder / "tasks.live"
         self.snapshots = folder / "snapshots.git"
 
     def live_folder(self, task: str) -> Path:
         """What an unfinished task keeps beside the log: its owner's lock, and caches."""
-        return self.folder / "tasks.live" / task.rpartition(":")[2]
+        return self.live / task.rpartition(":")[2]
 
     @classmethod
     def locate(cls, given: str | os.PathLike[str] | None, workspace: Path) -> "Store":
@@ -86,6 +94,20 @@ class Store:
                 # A full disk must not stop a reader. The next to come writes the rules.
                 with suppress(DiskFull), self.in_use():
                     self._keep_out_of_git()
+
+    @contextmanager
+    def keeping_up(self) -> Iterator[None]:
+        """One job of upkeep at a time, so that a removal pulls nothing from under a backup."""
+        with self.in_use(), locked(self.folder / "upkeep.lock"):
+            yield
+
+    @contextmanager
+    def without_indexes(self) -> Iterator[None]:
+        """Drop the indexes, and let nobody build them again meanwhile."""
+        with self.in_use(), locked(self.index_lock), locked(self.search_lock):
+            discard(self.index)
+            discard(self.search)
+            yield
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

@@ -1,0 +1,158 @@
+"""A store as one zip file: a copy of its log, and a git pack of the snapshots that this names."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from woodox.errors import DiskFull, UsageError, WoodoxError
+from woodox.memory.database import Damaged
+from woodox.memory.git import lay_out_repository
+from woodox.memory.integrity import log_problems
+from woodox.memory.log import Log
+from woodox.memory.named_trees import as_lines, git_of, named_trees, tree_problems
+from woodox.memory.room import NO_ROOM, disk_full
+from woodox.memory.store import Store
+
+_LOG, _PACK = "log.sqlite", "snapshots.pack"
+_NOT_A_ZIP = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Copied:
+    tasks: int
+    notes: list[str]
+
+
+def back_up(store: Store, file: Path) -> Copied:
+    """Runs may go on meanwhile. `file` appears whole or not at all."""
+    if not store.exists():
+        raise UsageError(f"There is no store at {store.folder}. Give another --store.")
+    with _using(file), store.keeping_up(), _staging(file.parent) as copy:
+        if file.exists() and not _is_backup(file):
+            raise UsageError(f"{file} exists and is not a Woodox backup. Give another name.")
+        with closing(store.open_log()) as log, closing(copy.open_log(create=True)) as copied:
+            _copy(log, copied)
+            if problems := log_problems(copied):
+                raise WoodoxError(f"No backup was made of a damaged log. {problems[0].text}")
+            trees, tasks = named_trees(copied), len(copied.tasks())
+        lost = tree_problems(store, trees)
+        whole = set[str]().union(*(trees[task] for task in trees.keys() - {p.task for p in lost}))
+        draft = copy.folder / "backup.zip"
+        draft.touch(0o600)
+        with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
+            archive.write(copy.log_file, _LOG, zipfile.ZIP_DEFLATED, 1)
+            if whole:
+                archive.write(_pack(store, whole, copy), _PACK)
+        _settle(draft, file)
+    return Copied(tasks, [problem.text for problem in lost])
+
+
+def restore(store: Store, file: Path) -> Copied:
+    """Nothing enters `store` until the whole backup is checked."""
+    _refuse_unless_empty(store)
+    with _using(file), file.open("rb"), store.in_use():
+        store.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with store.in_use(), _staging(store.folder) as copy:
+        packs = _unpack(file, copy)
+        with closing(copy.open_log()) as copied:
+            lost = tree_problems(copy, named_trees(copied))
+            with store.keeping_up(), store.without_indexes():
+                _refuse_unless_empty(store)
+                for pack in packs:
+                    lay_out_repository(store)
+                    (folder := store.snapshots / "objects/pack").mkdir(exist_ok=True)
+                    _settle(pack, folder / pack.name)
+                with closing(store.open_log(create=True)) as log:
+                    _copy(copied, log)
+            notes = [f"The backup lacks the snapshots of {problem.task}." for problem in lost]
+            return Copied(len(copied.tasks()), notes)
+
+
+def _refuse_unless_empty(store: Store) -> None:
+    remedy = "Move the store aside, or restore to another --store."
+    try:
+        with closing(store.open_log()) as log:
+            is_empty, has_tasks = not log.records(0, 1), bool(log.tasks())
+    except Damaged as error:
+        raise UsageError(f"{store.folder} holds a damaged log. {remedy}") from error
+    if not is_empty:
+        held = "tasks" if has_tasks else "rules, sessions or verdicts"
+        raise UsageError(f"{store.folder} holds {held}, which would be lost. {remedy}")
+
+
+def _pack(store: Store, trees: set[str], copy: Store) -> Path:
+    # The copy borrows the store's objects, so the pack is written on the backup's disk.
+    lay_out_repository(copy)
+    (objects := copy.snapshots / "objects" / "info").mkdir(exist_ok=True)
+    (objects / "alternates").write_bytes(bytes(store.snapshots / "objects"))
+    git_of(copy).run("pack-objects", "-q", "--revs", f"{copy.folder}/pack", feed=as_lines(trees))
+    return next(copy.folder.glob("pack-*.pack"))
+
+
+def _unpack(file: Path, copy: Store) -> list[Path]:
+    """Check a backup, and give the files of its pack. No path is taken from the archive."""
+    pack = copy.folder / _PACK
+    try:
+        with zipfile.ZipFile(file) as archive:
+            for name in {_LOG} | {_PACK}.intersection(archive.namelist()):
+                with archive.open(name) as member, (copy.folder / name).open("wb") as unpacked:
+                    shutil.copyfileobj(member, unpacked)
+        if not copy.log_file.stat().st_size:
+            raise ValueError("its log is empty")
+        with closing(copy.open_log()) as log:
+            if problems := log_problems(log):
+                raise ValueError(problems[0].text)
+    except (*_NOT_A_ZIP, Damaged) as error:
+        cause = "its log cannot be read" if isinstance(error, Damaged) else str(error).rstrip(".")
+        raise UsageError(f"{file} is damaged, or is not a Woodox backup: {cause}.") from error
+    if not pack.exists():
+        return []
+    lay_out_repository(copy)
+    try:
+        name = git_of(copy).run("index-pack", str(pack)).decode().strip()
+    except DiskFull:
+        raise
+    except WoodoxError as error:
+        raise UsageError(f"{file} is damaged: git cannot read its snapshots.") from error
+    (folder := copy.snapshots / "objects/pack").mkdir(exist_ok=True)
+    return [pack.with_suffix(end).rename(folder / f"pack-{name}{end}") for end in (".pack", ".idx")]
+
+
+def _copy(source: Log, target: Log) -> None:
+    """SQLite copies the log as of one instant, and no writer waits for it."""
+    with source.database.connection() as origin, target.database.connection() as destination:
+        origin.backup(destination)
+
+
+def _settle(draft: Path, file: Path) -> None:
+    with draft.open("rb") as written:
+        os.fsync(written.fileno())
+    draft.replace(file)
+
+
+def _is_backup(file: Path) -> bool:
+    with suppress(OSError, *_NOT_A_ZIP), zipfile.ZipFile(file) as archive:
+        return set(archive.namelist()) - {_PACK} == {_LOG}
+    return False
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Store]:
+    with tempfile.TemporaryDirectory(prefix=".woodox-copy-", dir=folder) as staging:
+        yield Store(Path(staging))
+
+
+@contextmanager
+def _using(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise disk_full(file) from error
+        raise UsageError(f"Cannot use {file}: {error.strerror}. Give another file.") from error

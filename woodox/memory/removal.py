@@ -1,0 +1,90 @@
+"""Removing tasks for good, so that their text is in no file of the store."""
+
+import re
+import sqlite3
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from woodox.errors import DiskFull, UsageError, WoodoxError
+from woodox.memory.branching import prune_snapshots
+from woodox.memory.log import BLOB, Log
+from woodox.memory.named_trees import named_trees
+from woodox.memory.owners import is_owned
+from woodox.memory.querying import clear_dead_readers
+from woodox.memory.store import Store, discard
+
+_BLOB = re.compile(f"{BLOB}([0-9a-f]{{64}})")
+_LATER = "at the next `woodox prune`."
+
+
+@dataclass(frozen=True)
+class Removed:
+    tasks: list[str]
+    notes: list[str]
+    """What could not be erased yet."""
+
+
+def remove_tasks(store: Store, log: Log, tasks: Collection[str]) -> Removed:
+    """All of `tasks` or none. Then what any removal has left in the store's files is erased."""
+    if not store.exists():
+        return Removed([], [])
+    with store.keeping_up():
+        if tasks:
+            _refuse_owned(store, tasks)
+            # The indexes go first: after a crash, none may hold what the log does not.
+            with store.without_indexes(), log.database.transaction() as db:
+                _refuse_owned(store, tasks)
+                for task in tasks:
+                    discard(store.live_folder(task))
+                _delete(db, tasks)
+        notes = [*_erase_snapshots(store, log), *_compact(log)]
+        if clear_dead_readers(store):
+            notes.append("A running query holds a copy of the old index until it ends.")
+    return Removed(list(dict.fromkeys(tasks)), notes)
+
+
+def _refuse_owned(store: Store, tasks: Collection[str]) -> None:
+    for task in tasks:
+        if is_owned(store, task):
+            raise UsageError(f"{task} is running. Wait for it, or use `woodox cancel`.")
+
+
+def _delete(db: sqlite3.Connection, tasks: Collection[str]) -> None:
+    unwanted: set[str] = set()
+    for task in tasks:
+        unwanted.update(_blobs(db, "task = ?", task))
+        db.execute("DELETE FROM records WHERE task = ?", (task,))
+        db.execute("DELETE FROM heads WHERE task = ?", (task,))
+    unwanted.difference_update(_blobs(db, "instr(body, ?)", BLOB))
+    db.executemany("DELETE FROM blobs WHERE hash = ?", ([bytes.fromhex(h)] for h in unwanted))
+
+
+def _blobs(db: sqlite3.Connection, condition: str, value: str) -> Iterator[str]:
+    for (body,) in db.execute(f"SELECT body FROM records WHERE {condition}", (value,)):
+        yield from _BLOB.findall(body)
+
+
+def _erase_snapshots(store: Store, log: Log) -> Iterator[str]:
+    if not store.snapshots.exists():
+        return
+    # A run needs this lock to begin its snapshots, so none begins between the look and the prune.
+    with store.laying_out():
+        if any(is_owned(store, folder.name) for folder in store.live.glob("*")):
+            yield f"A task is running, so unused snapshots go {_LATER}"
+            return
+        try:
+            prune_snapshots(store, set[str]().union(*named_trees(log).values()))
+        except WoodoxError as error:
+            yield f"{error} Unused snapshots go {_LATER}"
+
+
+def _compact(log: Log) -> Iterator[str]:
+    """Deleted rows are zeroed, but a page may keep a stale copy of a row that once moved."""
+    try:
+        log.database.select("VACUUM")
+        ((is_busy, _, _),) = log.database.select("PRAGMA wal_checkpoint(TRUNCATE)")
+    except DiskFull:
+        yield f"There is no room to rewrite the log, so traces in its files go {_LATER}"
+    else:
+        if is_busy:
+            yield f"The log is being read, so traces in its files go {_LATER}"
