@@ -180,7 +180,9 @@ def shared_tokens(before: Sequence[Message], prompt: Sequence[Message]) -> int:
 
 def measure(run: Run, way: Way) -> Counter[str]:
     counts: Counter[str] = Counter(runs=1)
-    pinned, earlier, before = held(run.pinned), set(), []
+    pinned = held(run.pinned)
+    earlier: set[str] = set()
+    before: list[Message] = []
     for step, prompt in zip(run.steps, way(run), strict=True):
         taken = (paths_and_names(step.command) & earlier) - pinned
         counts.update(

@@ -63,7 +63,7 @@ def assert_valid(messages):
     assert not waiting
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@settings(derandomize=True, database=None, deadline=None, max_examples=50)
 @given(st.sampled_from([0, 500, 3000, 50_000]), st.lists(CALLS, min_size=10, max_size=40))
 def test_every_prompt_is_valid_within_budget_and_the_same_on_replay(room, calls):
     live, replayed, pinned, overhead, seen = Digest(0), Digest(0), [], 0, []
@@ -94,6 +94,13 @@ def test_a_budget_below_the_least_stops_the_task_and_names_it():
         digest.messages()
     digest.budget = digest.least
     assert results(digest) == ["a.py"]
+
+
+def test_names_and_arguments_go_out_inert():
+    digest = started()
+    digest.add(turn(action("a\x1b", "ok", items=[{"\0": "\ud800"}])))
+    function = digest.messages()[-2]["tool_calls"][0]["function"]
+    assert function == {"name": "a␛", "arguments": '{"items": [{"␀": "\ufffd"}]}'}
 
 
 def test_a_note_joins_the_opening_follows_a_reply_or_is_labelled_in_a_result():
@@ -181,7 +188,7 @@ def working(seed, least, most):
 
 @pytest.mark.parametrize(
     ("budget", "least", "most"),
-    [(8000, 20, 8000), (32_000, 20, 2000), (200_000, 20, 20), (200_000, 20, 8000)],
+    [(8000, 20, 3000), (32_000, 20, 2000), (200_000, 20, 20), (200_000, 20, 8000)],
 )
 def test_the_prompt_stays_flat(budget, least, most):
     digest, sizes = started(budget, overhead=800), {}

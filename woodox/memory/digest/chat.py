@@ -1,7 +1,7 @@
 """Steps as chat messages, in an order that the strictest chat template takes."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from woodox.memory.digest.steps import Action, Note, Step
@@ -23,6 +23,10 @@ def user(text: str) -> Message:
     return {"role": "user", "content": text}
 
 
+GO_ON_COST = size([user(_GO_ON)])
+"""Of the words that the user is given where a template wants the user to speak."""
+
+
 def as_messages(step: Step) -> list[Message]:
     """A call and its result come from one step, so they are never parted."""
     if isinstance(step, Note):
@@ -38,12 +42,8 @@ def as_messages(step: Step) -> list[Message]:
 
 def cost(messages: Sequence[Message]) -> int:
     """The most that the messages of one step add to a `conversation`."""
-    joint = {"user": [NOTE_LABEL], "assistant": [user(_GO_ON)], "tool": []}
-    return size([*messages, *joint[messages[-1]["role"]]])
-
-
-OPENING_COST = size([user(_GO_ON)])
-"""The most that a `conversation` adds so that the user speaks first."""
+    joint = {"user": size([NOTE_LABEL]), "assistant": GO_ON_COST, "tool": 0}
+    return size(messages) + joint[messages[-1]["role"]]
 
 
 def conversation(pinned: Sequence[Message], rest: Iterable[Message]) -> list[Message]:
@@ -68,8 +68,16 @@ def _shown(text: str) -> str | None:
     return inert(text) if text.strip() else None
 
 
+def _all_inert(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {_all_inert(key): _all_inert(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_all_inert, value))
+    return inert(value) if isinstance(value, str) else value
+
+
 def _call(action: Action) -> Message:
-    arguments = inert(json.dumps(action.arguments, ensure_ascii=False))
+    arguments = json.dumps(_all_inert(action.arguments), ensure_ascii=False)
     function = {"name": inert(action.tool), "arguments": arguments}
     return {"id": action.call_id, "type": "function", "function": function, **action.extras}
 

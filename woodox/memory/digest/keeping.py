@@ -9,10 +9,12 @@ from woodox.memory.digest.steps import Note, Step, Turn
 
 _TURNS = 4
 _NOTES = 4
-_READS = 6
+_READS = 5
 _FILE_TURNS = 12
-_RANGE_TURNS = 6
+_RANGE_TURNS = 5
+_MOST_WITH_READS = 42_000
 _RECORD_TOKENS = 1000
+"""What older steps leave free for the record."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,11 @@ def wanted(entries: Sequence[Entry]) -> list[Entry]:
     notes = [e for age, e in aged if age < _TURNS and isinstance(e.step, Note)][:_NOTES]
     turns = [e for age, e in aged if age < _TURNS and isinstance(e.step, Turn)]
     recent = sorted(notes + turns, key=lambda entry: -entry.serial)
-    return list(dict.fromkeys([*_latest(entries), *recent, *_reads(aged)]))
+    chosen = list(dict.fromkeys([*_latest(entries), *recent]))
+    for entry in _reads(aged):
+        if entry not in chosen and tokens_of([*chosen, entry]) <= _MOST_WITH_READS:
+            chosen.append(entry)
+    return chosen
 
 
 def kept(entries: Sequence[Entry], room: int) -> list[Entry]:

@@ -45,6 +45,7 @@ class Names:
     def fold(self, number: int, shown: Collection[str]) -> list[str]:
         """Forget the least likely names. Give the rest that are not `shown`, the best first."""
         live = [n for n, (_, last) in self._scores.items() if number - last < _FORGOTTEN_AFTER]
+        # Room is scarce, so a long name must earn it.
         live.sort(key=lambda name: -self._score(name, number) / (len(name) + 1))
         self._scores = {name: self._scores[name] for name in live[:_REMEMBERED]}
         return [name for name in self._scores if name not in shown]

@@ -1,10 +1,11 @@
 """L1: the prompt, and when its steps fold."""
 
+import math
 from collections.abc import Sequence
 
 from woodox.errors import Stopped
 from woodox.memory.digest.chat import (
-    OPENING_COST,
+    GO_ON_COST,
     Message,
     as_messages,
     conversation,
@@ -20,9 +21,11 @@ from woodox.memory.digest.steps import Note, Step, Turn
 _LEAST_ROOM = 300
 _SHORT_RUN = 12
 _MOST_STEPS = 24
-_USUAL_STEPS = 10
-_WORTH = 0.5
-_WORTH_IF_LARGE = 0.1
+_USUAL_STEPS = 8
+"""The whole steps are large once they outweigh this many of the run's usual size."""
+_WORTH = 0.6
+"""What a fold must drop, as a share of what it keeps."""
+_WORTH_IF_LARGE = 0.05
 
 
 class Digest:
@@ -37,7 +40,7 @@ class Digest:
         self._whole: list[Entry] = []
         self._serial = 0
         self._turns = 0
-        self._tokens_taken = 0
+        self._squares = 0
 
     @property
     def budget(self) -> int:
@@ -78,7 +81,7 @@ class Digest:
 
     @property
     def _room(self) -> int:
-        return max(self._budget - self._pinned_tokens, _LEAST_ROOM) - OPENING_COST
+        return max(self._budget - self._pinned_tokens, _LEAST_ROOM) - GO_ON_COST
 
     @property
     def _record_tokens(self) -> int:
@@ -90,7 +93,7 @@ class Digest:
         self._record.see(self._serial, self._turns, step, names)
         entry = Entry(step, self._serial, self._turns, messages, cost(messages), frozenset(names))
         self._whole.append(entry)
-        self._tokens_taken += entry.tokens
+        self._squares += entry.tokens**2
         if self._is_due():
             self._fold()
         self._fit()
@@ -107,8 +110,8 @@ class Digest:
             return False
         whole, keeps = tokens_of(self._whole), tokens_of(wanted(self._whole))
         # A chance run of large steps must not set a new peak, so they fold sooner.
-        is_large = whole > _USUAL_STEPS * self._tokens_taken / self._serial
-        worth = _WORTH_IF_LARGE if is_large else _WORTH
+        usual = math.sqrt(self._squares / self._serial)
+        worth = _WORTH_IF_LARGE if whole > _USUAL_STEPS * usual else _WORTH
         return whole - keeps > worth * (keeps + self._record_tokens)
 
     def _fold(self) -> None:
