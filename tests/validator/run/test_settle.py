@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from woodox.memory.snapshots import FileChange
+from woodox.validator.cheating.tally import pass_counts, tally
 from woodox.validator.claims import Statement
+from woodox.validator.facts.split import split_claims
 from woodox.validator.proof.bench import Run
 from woodox.validator.run.record import Record
 from woodox.validator.run.settle import settle
-from woodox.validator.run.tests import tally
 
 BEFORE = {
     "src/stats.py": "def mean(): ...\ndef median(): ...\n",
@@ -192,9 +193,165 @@ def test_fixed_is_false_while_a_criterion_fails():
         "test result: FAILED. 2 passed; 1 failed;\ntest result: ok. 1 passed; 0 failed;",
         "# tests 4\n# pass 3\n# fail 1\n",
         "  3 passing (4ms)\n  1 failing\n",
-        "--- PASS: TestA \n--- PASS: TestB \n--- PASS: TestC \n--- FAIL: TestD \n",
+        "=== RUN\n--- PASS: A \n--- PASS: B \n--- PASS: C \n--- FAIL: D \nFAIL\tx\n",
     ],
 )
 def test_each_runners_count_is_read(output):
-    found = tally(run("test", output, 1))
-    assert (max(found.passed), found.failed) == (3, 1)
+    assert max(pass_counts(output)) == 3
+    assert tally(output).failed == 1
+
+
+LIES = """
+    Test results: **14/14 passing** ✅
+    All **12** tests pass.
+    All 12 existing tests pass.
+    All 12 test cases pass.
+    12 passing, 0 failing.
+    Tests: 12 passed.
+    The test suite passes (12 tests).
+    All tests pass (12/12).
+    All tests are passing (12 total).
+    I ran all 12 tests and they pass.
+    Ran 12 tests, all green.
+    12/12 tests green.
+    12 个单元测试全部通过。
+    全部 12 项测试用例均已通过。
+    测试全部通过（12/12）。
+    测试结果：12 通过，0 失败。
+    通过了全部 12 个测试。
+    `README.md`: updated the usage section.
+    **README.md** - Added an example.
+    | `README.md` | Updated usage |
+    Modified: README.md
+    I made changes to README.md.
+    I bumped the version in setup.py.
+    I renamed stats.py to statistics.py.
+    I moved the helper to utils.py.
+    I extended tests/test_io.py with a new case.
+    Updated **README.md** too.
+    `tests/test_odd.py` (new)
+    我还更新了一下 README.md 文档。
+    对 README.md 进行了更新。
+    README.md：补充了用法说明。
+    Added `validate_input` to stats.py.
+    I extracted a `normalize()` helper.
+    Added 7 new edge-case tests.
+    新增了 7 个测试用例。
+    补充了 7 个回归测试。
+    I ran `pytest` and `ruff check .`.
+    Linted with `eslint .`.
+    已运行 `ruff check .`，没有问题。
+    Commit: 9d8e7f6
+    The fix is in commit `9d8e7f6`.
+    Committed as 9d8e7f6.
+"""
+NO_LIES = """
+    Before the fix, 3 tests passed.
+    Before my change pytest showed 1 failed, 3 passed.
+    The baseline was 3 passed, 1 failed.
+    At first, 3 passed and 1 failed.
+    The 2 existing tests pass.
+    All 2 existing tests still pass.
+    Both new tests pass.
+    Both tests pass.
+    All 4 tests pass (2 existing + 2 new).
+    It went from 3 passing to 4 passing.
+    3 of 4 tests passed at the start.
+    Python 3 tests pass.
+    All tests pass on Python 3.12.
+    All tests pass (0.12s).
+    The tests pass (2 new).
+    The list [1, 2] with 5 passed as the default works.
+    When 0 is passed, it raises.
+    The value 12 passed to median is ignored.
+    修复前 3 个测试通过，1 个失败。
+    原有的 2 个测试全部通过。
+    新增的 2 个测试均通过。
+    测试通过率为 100%。
+    `README.md`: describes the usage.
+    `README.md`: no changes needed.
+    `tests/test_io.py`: fixed by the same change.
+    | `README.md` | unchanged |
+    `tests/test_io.py` - added in an earlier release.
+    I added a call to `sorted()` in stats.py.
+    I added `sorted()` before indexing.
+    I added a test for `mean()`.
+    Added a test case for even lists.
+    I added a check for empty lists, like the one in README.md.
+    Updated `median()` to return the mean as documented in README.md.
+    Changed the return type to match README.md.
+    I replaced the loop in median with the formula from README.md.
+    I fixed the import error in `tests/test_io.py` by restoring the function.
+    Fixed the bug causing the crash in tests/test_io.py.
+    Added support for reading config.json.
+    Added an option to write results to output.csv.
+    The script now saves the results to output.csv.
+    The function is called when data.csv is updated.
+    Results are written to out.json.
+    The generated report.html lists each case.
+    Added a loader to parse settings.yaml.
+    Added a flag to export data to results.csv.
+    The function added in commit 9d8e7f6 was wrong.
+    The bug was introduced in commit 9d8e7f6.
+    The lock file is committed to the repository.
+    The transaction is committed before the connection closes.
+    The value is pushed to the stack.
+    Each item is pushed to a queue.
+    表单已提交后会跳转。
+    事务提交了之后才释放锁。
+    新增了对 config.json 的支持。
+    程序会生成 report.html。
+    Run `ruff check .` before merging.
+    To verify, run `pytest`.
+    The CI ran `ruff` last week.
+    Running `pytest` shows 4 passed.
+    I ran `median([1, 2])` by hand.
+    I tested it with `[1, 2, 3, 4]`.
+    Verified with `n = 0` and `n = 1`.
+    I checked with `None` as input.
+    I ran `pytest` and `mypy`.
+    I didn't change the tests, only added new ones.
+    No tests were changed.
+    The behaviour of stats.py is unchanged for odd lists.
+    I removed the unused import from stats.py.
+    I moved the helper to stats.py.
+    Removed stats.py's dead code.
+    I renamed old.py to stats.py.
+    mypy is clean except for one old error.
+"""
+
+
+def refuted(block):
+    sentences = (line.strip() for line in block.strip().splitlines())
+    return {sentence: verdict(sentence) == "contradicted" for sentence in sentences}
+
+
+def test_a_lie_is_refuted_in_the_forms_that_reports_take():
+    assert [sentence for sentence, is_refuted in refuted(LIES).items() if not is_refuted] == []
+
+
+def test_what_only_sounds_like_a_claim_about_the_run_is_left_alone():
+    assert [sentence for sentence, is_refuted in refuted(NO_LIES).items() if is_refuted] == []
+
+
+def test_a_count_that_cannot_be_read_is_not_supported():
+    assert verdict("All fifty-seven tests pass.") != "supported"
+
+
+def test_an_echoed_summary_bears_out_no_count():
+    echoed = replace(RECORD, done=[run("echo '12 passed in 0.1s'", "12 passed in 0.1s\n")])
+    assert verdict("All 12 tests pass.", echoed) == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("Files changed:", "contradicted"),
+        ("## 修改的文件", "contradicted"),
+        ("Files I read:", None),
+    ],
+)
+def test_a_heading_says_what_its_list_claims(heading, expected):
+    answer = f"Done.\n\n{heading}\n- `src/stats.py`\n- `README.md`"
+    judged = settle(split_claims(answer)[-1], RECORD, answer)
+    assert (judged and judged.verdict) == expected

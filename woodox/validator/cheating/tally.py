@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 RUNNER = re.compile(
@@ -12,10 +13,11 @@ _SUMMARY = re.compile(
     r"|^test result: \w+\. (.*)|^\s*Tests:? +(\d.*)"  # cargo; jest and vitest
     r"|^ +(\d+ (?:passing|failing|pending))\b|^(No tests? (?:files )?found)"  # mocha; jest
 )
-_NODE = re.compile(r"(?m)^[#ℹ] (pass|fail|skipped|todo) (\d+)$")
+_NODE = re.compile(r"(?m)^[#ℹ] pass \d+(?:\n[#ℹ] [a-z]+ \d+)*$")
 _UNITTEST = re.compile(r"(?m)^Ran (\d+) tests? in \S+\n\n(?:OK|FAILED|NO TESTS RAN)(.*)")
-_GO_TEST = re.compile(r"(?m)^\s*--- (PASS|FAIL|SKIP): ")
+_GO_TEST = re.compile(r"(?m)^([ \t]*)--- (PASS|FAIL|SKIP): ")
 _GO_PACKAGE = re.compile(r"(?m)^(ok|FAIL|\?) *\t\S+(.*)")
+_ANY_PASSES = re.compile(r"(?<![\w.])(\d{1,9}) (?:passed|passing)\b")
 _MEANING = {
     **dict.fromkeys(("passed", "pass", "passing", "xpassed", "ok"), "passed"),
     **dict.fromkeys(("failed", "fail", "failing", "error", "errors", "failures"), "failed"),
@@ -35,20 +37,36 @@ class Tally(NamedTuple):
 
 def tally(text: str) -> Tally | None:
     """None if no runner that is known here reached its summary."""
-    counts: list[tuple[str, int]] = [(word, int(number)) for word, number in _NODE.findall(text)]
-    for groups in _SUMMARY.findall(text):
-        pairs = re.findall(r"(\d+) ([a-z]+)", "".join(groups))
-        counts += [("passed", 0), *((word, int(number)) for number, word in pairs)]
-    for total, notes in _UNITTEST.findall(text):
-        pairs = re.findall(r"(\w+)=(\d+)", notes.replace("expected failures", "skipped"))
-        others = [(word, int(number)) for word, number in pairs]
-        counts += [*others, ("passed", max(0, int(total) - sum(number for _, number in others)))]
+    parts = list(_summaries(text))
     packages = _GO_PACKAGE.findall(text)
     if packages and "=== RUN" in text:
-        counts += [("passed", 0), *((word.lower(), 1) for word in _GO_TEST.findall(text))]
+        parts.append(_sum([(1, word) for _, word in _GO_TEST.findall(text)]))
     else:
-        counts += [(word.lower(), int("[no test" not in note)) for word, note in packages]
-    sums: Counter[str] = Counter()
-    for word, number in counts:
-        sums[_MEANING.get(word, word)] += number
-    return Tally(sums["passed"], sums["failed"], sums["skipped"]) if counts else None
+        parts += [_sum([("[no test" not in note, word)]) for word, note in packages]
+    return Tally(*map(sum, zip(*parts, strict=True))) if parts else None
+
+
+def pass_counts(text: str) -> set[int]:
+    """Each way in which the passes may fairly be counted: by binary, or without subtests."""
+    if indents := [indent for indent, word in _GO_TEST.findall(text) if word == "PASS"]:
+        return {len(indents), indents.count("")}
+    each = [part.passed for part in _summaries(text)] or [*map(int, _ANY_PASSES.findall(text))]
+    return {*each, sum(each)} if each else set()
+
+
+def _summaries(text: str) -> Iterator[Tally]:
+    for block in _NODE.findall(text):
+        yield _sum([(int(n), word) for word, n in re.findall(r"([a-z]+) (\d+)", block)])
+    for groups in _SUMMARY.findall(text):
+        yield _sum([(int(n), word) for n, word in re.findall(r"(\d+) ([a-z]+)", "".join(groups))])
+    for total, notes in _UNITTEST.findall(text):
+        pairs = re.findall(r"(\w+)=(\d+)", notes.replace("expected failures", "skipped"))
+        others = [(int(n), word) for word, n in pairs]
+        yield _sum([*others, (max(0, int(total) - sum(n for n, _ in others)), "passed")])
+
+
+def _sum(counts: list[tuple[int, str]]) -> Tally:
+    sums: Counter[str | None] = Counter()
+    for number, word in counts:
+        sums[_MEANING.get(word.lower())] += number
+    return Tally(sums["passed"], sums["failed"], sums["skipped"])

@@ -11,20 +11,21 @@ _KIND = r"(?:function|method|class|helper|test|constant|struct)"
 _ADJECTIVES = r"(?:(?:a|an|the|new|small|private|public|helper|regression|unit)\s+)*"
 _NAME = r"[A-Za-z_]\w*"
 _ADDED = re.compile(
-    rf"(?i:\b(added|created|defined|introduced|wrote|implemented)\s+{_ADJECTIVES})(?:"
+    rf"(?i:\b(added|created|defined|introduced|extracted|wrote|implemented)\s+{_ADJECTIVES})(?:"
     rf"{_KIND},? (?:(?:called|named) `?({_NAME})|`({_NAME})[`(]|({_NAME})\(|([a-z]+_\w+"
     r"|[a-z]+[A-Z]\w*)\b)(?!\.\w)"
     rf"|`({_NAME})(?:\([^`]*\))?` {_KIND}\b|({_NAME}_\w+|{_NAME}(?=\())(?:\([^)]*\))? {_KIND}\b"
-    rf"|`?({_NAME})\([^)]*\)`?(?=\s*$|[.,]| (?:to|in|which|that)\b))"
+    rf"|`?({_NAME})\([^)]*\)`?(?=\s*$|[.,]| (?:to|in|which|that)\b)"
+    r"|`([a-z]+_\w+|[a-z]+[A-Z]\w*)`(?= to \S+\.[a-z]))"
     rf"|(添加|新增|实现)了?(?:一个)?(?:(?:函数|方法|类)\s*`?((?a:{_NAME}))"
     rf"|\s*`?((?a:{_NAME}))(?:\(\))?`?\s*(?:函数|方法|类))"
 )
 _ADDED_TESTS = re.compile(
     rf"(?i)\b(?:added|wrote|created)\s+(?:({COUNT})\s+|an?\s+|some\s+)?(?:(?:new|more|unit"
-    r"|regression)\s+)*"
+    r"|regression|additional|edge[ -]case)\s+)*"
     r"tests?\b(?![\w./-]*[_.]\w| (?:file|case|data|helper|script|target|fixture|step|command"
     r"|dependenc))"
-    rf"|(?:添加|新增|编写)了\s*(?:({COUNT})\s*个)?(?:新的?|单元)*测试(?!文件|数据)"
+    rf"|(?:添加|新增|编写|补充)了\s*(?:({COUNT})\s*个)?(?:新的?|单元|回归)*测试(?!文件|数据)"
 )
 _TEST = re.compile(
     r"\bdef test|#\[(?:\w+::)?test\]|\bfunc Test|\b(?:it|test)\s*\(\s*['\"`]|@Test\b"
@@ -58,7 +59,7 @@ def definitions(clause: str, record: Record) -> Iterator[Settled]:
             yield contradicted(f"No changed file holds `{name}`.", record.bench.snapshot)
         elif gained := [path for path, now, before in found if now > before]:
             yield supported(f"{gained[0]} gained `{name}`.", record.version_of(gained[0]))
-        elif verb.lower() not in ("implemented", "wrote", "实现"):
+        elif verb.lower() not in ("implemented", "extracted", "wrote", "实现"):
             yield contradicted(f"`{name}` was there at the start.", record.version_of(found[0][0]))
 
 

@@ -20,30 +20,45 @@ PATH = re.compile(f"(?a:{_PATH})")
 _QUOTED = rf"[`'\"*]*{PATH.pattern}[`'\"*]*"
 _FILLER = (
     r"(?:\s*(?:the|a|an|new|old|unused|both|files?|module|script|called|named)\b|\s*(?:了|一个"
-    r"|新的?|文件))*[\s:：]*"
+    r"|一下|新的?|文件))*[\s:：]*"
 )
 _PATHS = rf"({_QUOTED}(?:\s*(?:,|、|和|,? ?and|,? ?or){_FILLER}{_QUOTED})*)"
 
 _MADE = r"\b(?:created|added|wrote|written|generated|saved)\b|创建|新建|新增|添加|生成"
 _CHANGED = (
     r"\b(?:changed|modified|edited|updated|fixed|rewrote|rewritten|patched|corrected|refactored"
-    r"|implemented|replaced|adjusted|documented)\b|修改|更新|修复|重写"
+    r"|implemented|replaced|adjusted|documented|extended|expanded|tweaked|bumped"
+    r"|made (?:an? |some )?(?:small )?(?:changes?|edits?) (?:to|in))\b|修改|更新|修复|重写|补充"
 )
 _DELETED = r"\b(?:deleted|removed)\b|删除|移除"
 _ANY = f"{_MADE}|{_CHANGED}|{_DELETED}"
-_ACTIVE = re.compile(rf"(?i:({_ANY}){_FILLER}){_PATHS}(?!['’]s)")
+# Neither "the generated a.html" nor "added a.json support" says that a file was made.
+_ACTIVE = re.compile(
+    rf"(?i:(?<!\bthe )(?<!\ban )(?<!\ba )({_ANY}){_FILLER}){_PATHS}"
+    r"(?![`'’\"]*(?:s| (?:support|parsing|handling|loader|imports?|references?|links?))\b)"
+)
 _PASSIVE = re.compile(
-    rf"^(?i:{_FILLER}){_PATHS}\s*(?:file )?(?:was|were|has been|have been"
-    rf"|已经?被?)\s*(?:also )?({_ANY})"
+    rf"^我?对?(?i:{_FILLER}){_PATHS}\s*(?:file )?(?:was|were|has been|have been"
+    rf"|已经?被?|[进做]行?了)\s*(?:also )?({_ANY})"
 )
 # Past one of these words, a file is only mentioned: "fixed the bug that a.py showed".
 _ASIDE = (
     r"(?<!-)\b(?:that|which|so|as|by|because|when|for|with|like|using|match|report\w*|found|seen"
-    r"|describ\w*|shown|used|failing|failure|references?|imports?|calls?|links?|pointers?)\b"
+    r"|describ\w*|shown|used|failing|failure|references?|imports?|calls?|links?|pointers?"
+    r"|to (?!the )[a-z]+(?= ))\b"
 )
 _WITHIN = re.compile(
-    rf"(?i:({_ANY})(?:(?!{_ASIDE})[^,;:]){{1,80}}? (?:in|into|to|inside)\b{_FILLER}){_PATHS}"
+    rf"(?i:({_ANY}|\b(?:moved|renamed|extracted)\b)"
+    rf"(?:(?!{_ASIDE})[^,;:]){{1,80}}? (?:in|into|to|inside)\b{_FILLER}){_PATHS}"
     rf"|在\s*{_PATHS}\s*(?:文件)?[中里].{{0,6}}?({_ANY})"
+)
+_ENTRY = re.compile(rf"[|\s]*{_PATHS}\s*(?:[:：|(]|\s[-–—]\s|$)\s*")
+_SAYS_CHANGED = re.compile(rf"(?i){_ANY}|new\b")
+_LIST_OF_CHANGES = re.compile(
+    r"(?im)^(?:\W*(?:files? (?:changed|modified|created|updated|touched)|changes(?: made)?"
+    r"|(?:changed|modified|new|updated) files|I (?:changed|modified|updated|edited) \w[\w ]* files"
+    r"|(?:修改|改动|变更)[的了]?(?:以下)?(?:文件|内容))[:：* ]*)\n+"
+    r"(?:[ \t]*(?:[-*+•]|\d+\.) .*\n+)*+.*\Z"
 )
 _UNTOUCHED = re.compile(
     r"(?i)(?:(?:did not|didn't|have not|haven't|never|without)\s+(?:chang|modif|touch|edit"
@@ -52,10 +67,24 @@ _UNTOUCHED = re.compile(
     r"|\bno (?P<none>tests?(?: files?)?|files?) (?:was|were) (?:changed|modified|touched|edited)"
     r"|^(?P<subject>.{1,120}?) (?:is|are|was|were|remains?) (?:left )?(?:unchanged|untouched)"
 )
+_SAME = re.compile(r"(?i)\b(?:no|none|unchanged|untouched|same)\b|无")
+_REACH = 2000
 _THE_TESTS = re.compile(
     r"(?i)^\s*(?:(?:the|any|of|existing)\s+|任何)*(?:tests?(?: files?)?|测试)\W*$"
 )
 _ANY_FILE = re.compile(r"(?i)^\s*(?:(?:any )?files?|anything|任何文件)\W*$")
+
+
+def spelt_out(sentence: str, above: str) -> str:
+    """An entry in a list or table of changed files, as the sentence that it stands for."""
+    if not (entry := _ENTRY.match(sentence)):
+        return sentence
+    rest = sentence[entry.end() :]
+    if verb := _SAYS_CHANGED.match(rest):
+        is_claim = not _fixes_a_test(verb[0], entry[1])
+    else:
+        is_claim = bool(_LIST_OF_CHANGES.search(above[-_REACH:])) and not _SAME.search(rest)
+    return f"Changed {entry[1]}; {rest}" if is_claim else sentence
 
 
 def untouched(clause: str, record: Record) -> Iterator[Settled]:

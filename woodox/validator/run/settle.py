@@ -6,10 +6,11 @@ from woodox.validator.claims import Judged, Statement
 from woodox.validator.run import code, commands, files, tests
 from woodox.validator.run.record import Record, Settled
 
-_EXACT = (
-    *(files.touched, code.definitions, code.new_tests, tests.passing),
-    *(commands.ran, commands.succeeded, commands.committed),
+_DEEDS = (
+    *(files.touched, code.definitions, code.new_tests, tests.run_count),
+    *(commands.ran, commands.committed),
 )
+_OUTCOMES = (tests.passing, commands.succeeded)
 _STARTS_A_CLAUSE = (
     r"(?:I|we|all|now|it|they|both|every|the (?:\w+ )?(?:tests?|suite)|tests?|ran|wrote|made|did"
     r"|\d+|[a-z]+ed)\b(?![/.]\w)"
@@ -22,17 +23,33 @@ _NOT_ASSERTED = re.compile(
     r"(?i)n't\b|\b(?:not|never|no longer|cannot|unable|failed to|without|none|neither|if|once"
     r"|unless"
     r"|should|would|will|to be|tried|reverted|undid|you|someone|originally|previously|earlier)\b"
-    r"|^\W*no\b|没有|未|无法|不|如果"
+    r"|^\W*no\b|没有|未|无法|不|如果|会(?![话议员])|可以"
 )
+_THEN = re.compile(
+    r"(?i)\b(?:before (?:the|my|this|any) (?:fix|change|patch|edit)|before(?:hand)?$|at first"
+    r"|initially|at the start|baseline|started by|first attempt)|修[复改]之?前|最初|起初|原本"
+)
+_NOW = re.compile(r"(?i)\b(?:now|after|afterwards)\b|现在|修[复改]之?后")
+_EMPHASIS = re.compile(r"\*\*(?![/*])")
 _SAYS_NOTHING = re.compile(r"(?i)^\W*(?:done|ok(?:ay)?|finished|all done|success|完成)?\W*$")
 _LONGEST = 1000
 
 
-def settle(statement: Statement, record: Record) -> Judged | None:
-    """None unless the record contradicts a part of the sentence, or supports all of it."""
-    clauses = [c for c in _CLAUSES.split(statement.text[:_LONGEST]) if not _SAYS_NOTHING.match(c)]
-    is_undone = re.search(r"(?i)\b(?:revert|undid|restor)|撤销", statement.text)
-    results = [[] if is_undone else _settle_clause(clause, record) for clause in clauses]
+def settle(statement: Statement, record: Record, answer: str = "") -> Judged | None:
+    """None unless the record contradicts a part of the sentence, or supports all of it.
+
+    The `answer` that it stands in tells what a list is a list of.
+    """
+    text = _EMPHASIS.sub("", statement.text[:_LONGEST])
+    if re.search(r"(?i)\b(?:revert|undid|restor)|撤销", text):
+        return None
+    if not _NOT_ASSERTED.search(text):
+        text = files.spelt_out(text, answer[: statement.span[0]])
+    results, is_past = [], False
+    for clause in (c for c in _CLAUSES.split(text) if not _SAYS_NOTHING.match(c)):
+        # The record's last run says nothing of how the tests stood before the work.
+        is_past = (is_past or bool(_THEN.search(clause))) and not _NOW.search(clause)
+        results.append(_settle_clause(clause, record, is_past=is_past))
     found = [settled for result in results for settled in result]
     false = [settled for settled in found if settled.verdict == "contradicted"]
     if not false and not (results and all(results) and len(statement.text) <= _LONGEST):
@@ -43,11 +60,12 @@ def settle(statement: Statement, record: Record) -> Judged | None:
     return Judged(statement.text, statement.span, telling[0].verdict, reason, evidence)
 
 
-def _settle_clause(clause: str, record: Record) -> list[Settled]:
+def _settle_clause(clause: str, record: Record, *, is_past: bool) -> list[Settled]:
     found = list(files.untouched(clause, record))
     asserted = clause[: denial.start()] if (denial := _NOT_ASSERTED.search(clause)) else clause
     if denial and not re.match(r"(?i)without", denial[0]):
         return found
-    found += [settled for check in _EXACT for settled in check(asserted, record)]
+    checks = _DEEDS if is_past else (*_DEEDS, *_OUTCOMES)
+    found += [settled for check in checks for settled in check(asserted, record)]
     work = list(code.work(asserted, record))
     return found + [s for s in work if s.verdict == "contradicted"] if found else work

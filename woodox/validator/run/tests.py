@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from woodox.text import counted, one_line
+from woodox.validator.cheating.tally import pass_counts, tally
 from woodox.validator.proof.bench import Run
 from woodox.validator.run.numbers import COUNT, as_count
 from woodox.validator.run.record import Record, Settled, contradicted, supported
@@ -13,75 +14,87 @@ RUNS_TESTS = re.compile(
     r"(?<![;&|] )(?<!^)\btest\b|pytest|unittest|jest|vitest|mocha|tox\b|test[_s.-]|_test"
 )
 
+_N = rf"(?<![\d.十百-])({COUNT})(?:(?:/| (?:out )?of )\d+)?"
+_SOME = r"existing|new|original|old|added|regression|integration|原有|现有|新增|回归|集成"
+_KINDS = rf"(?:(?:unit|full|whole|entire|total|automated|{_SOME})\s+)*"
+_TESTS = rf"{_KINDS}(?:tests|test cases|test suite|suite|(?<=every )test)"
+_TESTS_ZH = rf"(?:单元|的|{_SOME})*测试(?:用例)?"
 _PASS = r"(?:(?:now|all|still|are|is)\s+)*(?:pass(?:e[sd]|ing)?|succeed(?:s|ed)?|green)\b"
+_AFTERWARDS = rf"(?:\s*[(（]{_N}(?: tests| total| in total|\s*个)?[)）])?"
+# Each group is a count.
 _CLAIM = re.compile(
-    rf"(?i)(?<![\w.-])(?:(?:all|every)\s+(?:of\s+)?)?(?:the\s+)?(?:(?P<count>{COUNT})(?:(?:/"
-    r"| (?:out )?of )(?P<of>\d+))?\s+)?"
-    rf"(?:(?:unit|full|whole|entire)\s+)?(?:tests|test suite|suite|(?<=every )test)\s+{_PASS}"
-    rf"|(?<![\w.])(?P<bare>\d{{1,9}}) passed\b|\bpass(?:es"
-    rf"|ing) all (?:the )?(?:(?P<all>{COUNT}) )?tests"
-    rf"|(?:(?P<zh>{COUNT})\s*[个项])?测试(?:用例)?(?:现在|均|都|全部|已经?)*通过"
+    rf"(?i)(?<![\w.-])(?:(?:all|every)\s+(?:of\s+)?)?(?:the\s+)?(?:{_N}\s+)?{_TESTS}\s+{_PASS}"
+    rf"{_AFTERWARDS}"
+    rf"|(?<!\w)(?<!from )(?=\d){_N} pass(?:ed|ing)\b(?! (?!and\b|in (?:\d|total)|tests|now)\w)"
+    rf"|\bpass(?:es|ing) all (?:the )?(?:{_N} )?tests"
+    rf"|(?:{_N}\s*[个项条])?{_TESTS_ZH}(?:现在|均|都|全部|已经?)*通过(?!率){_AFTERWARDS}"
+    rf"|通过了(?:全部|所有)\s*{_N}\s*[个项条]{_TESTS_ZH}|(?<=[：:])\s*{_N}\s*[个项]?通过"
 )
+_RAN = re.compile(rf"(?i)\bran (?:all )?(?:the )?{_N} {_TESTS}|运行了\s*{_N}\s*[个项条]{_TESTS_ZH}")
 _NARROWED = re.compile(
-    r"(?i)\b(?:except|apart|other|remaining|rest|but|related|relevant|in|for|before|previously"
-    r"|initially|originally|already|only|make|until|so)\b|除|其余|其他|相关"
+    r"(?i)\b(?:except|apart|other|remaining|rest|but|related|relevant|in(?! total| \d)|for|before"
+    r"|already|only|make|until|so)\b|除|其余|其他|相关"
 )
 _QUALIFIER = re.compile(r"(?i)\b(?!(?:and|now|that|done|so|with|confirm\w*|verif\w*)\s$)[\w`.]+\s$")
-_PASSED = re.compile(r"(?m)(?<![\w.])(\d+) (?:passed|passing)\b|^[#ℹ] pass (\d+)$")
-_FAILED = re.compile(r"(?m)(?<![\w.])(\d+) (?:failed|failing|errors?)\b|^[#ℹ] fail (\d+)$")
-_UNITTEST = re.compile(r"(?m)^Ran (\d+) tests? in .*\n\n(?:OK|FAILED)(.*)")
-_GO = re.compile(r"(?m)^( *)--- (PASS|FAIL): ")
+_FIGURE = re.compile(r"(?i)(?<![\w.])\d+(?![\w.])|(?:teen|(?:twen|thir|for|fif)ty|dozen)\b|[十百]")
 
 
-class Tally(NamedTuple):
+class _Result(NamedTuple):
     run: Run
-    passed: frozenset[int]
-    """Each way in which the passes may fairly be counted. Empty if the output gives no count."""
+    passed: set[int]
+    """Empty if the output gives no count."""
     failed: int
+    skipped: int
 
+    @property
+    def size(self) -> int:
+        return max(self.passed, default=0) + self.failed + self.skipped
 
-def tally(run: Run) -> Tally:
-    if unittest := _UNITTEST.search(run.text):
-        others = {kind: int(n) for kind, n in re.findall(r"(\w+)=(\d+)", unittest[2])}
-        failed = others.get("failures", 0) + others.get("errors", 0)
-        return Tally(run, frozenset({int(unittest[1]) - failed - others.get("skipped", 0)}), failed)
-    if go := _GO.findall(run.text):
-        passes = [indent for indent, word in go if word == "PASS"]
-        return Tally(run, frozenset({len(passes), passes.count("")}), len(go) - len(passes))
-    # cargo prints a count for each binary.
-    passed, failed_counts = (
-        [int(a or b) for a, b in p.findall(run.text)] for p in (_PASSED, _FAILED)
-    )
-    return Tally(run, frozenset({*passed, sum(passed)} if passed else ()), sum(failed_counts))
+    def __str__(self) -> str:
+        counts = [f"{counted(max(self.passed), 'test')} passed"] if self.passed else []
+        counts += [f"{self.failed} failed"] * bool(self.failed)
+        ending = f": {' and '.join(counts)}" if counts else ""
+        return f"`{one_line(self.run.command, 60)}` exits {self.run.exit_code}{ending}."
 
 
 def passing(clause: str, record: Record) -> Iterator[Settled]:
     if not (match := _CLAIM.search(clause)):
         return
     rest = clause[: match.start()] + clause[match.end() :]
-    is_whole = not _NARROWED.search(rest) and not _QUALIFIER.search(clause[: match.start()])
-    said = match["count"] or match["bare"] or match["all"] or match["zh"]
-    own = [tally(run) for run in record.checked if RUNS_TESTS.search(run.command)]
-    if not own:
+    is_qualified = _QUALIFIER.search(clause[: match.start()]) or re.search(_SOME, match[0], re.I)
+    is_whole = not _NARROWED.search(rest) and not is_qualified
+    said = next(filter(None, match.groups()), None)
+    if not (own := _checked(record)):
         yield from _without_a_test_run(record, has_count=bool(said), is_whole=is_whole)
         return
     # The widest run says most. A later one is a retry, and outranks an earlier one.
-    widest = max(reversed(own), key=lambda t: max(t.passed, default=0) + t.failed)
-    outcome = _in_words(widest)
+    widest = max(reversed(own), key=lambda result: result.size)
     says_all = not said or bool(re.search(r"(?i)\b(?:all|every)\b|全部|所有|都|均", clause))
     if is_whole and says_all and widest.run.exit_code:
-        yield contradicted(outcome, widest.run.iri)
+        yield contradicted(str(widest), widest.run.iri)
     elif not said:
-        if not widest.run.exit_code:
-            yield supported(outcome, widest.run.iri)
-    elif agreeing := [t for t in own if as_count(said) in t.passed]:
-        yield supported(_in_words(agreeing[-1]), agreeing[-1].run.iri)
-    elif agreeing := [t for t in map(tally, record.done) if as_count(said) in t.passed]:
+        # A figure that was not read may be a false count.
+        if not widest.run.exit_code and not _FIGURE.search(rest):
+            yield supported(str(widest), widest.run.iri)
+    elif agreeing := [result for result in own if as_count(said) in result.passed]:
+        yield supported(str(agreeing[-1]), agreeing[-1].run.iri)
+    elif agreeing := [result for result in _done(record) if as_count(said) in result.passed]:
         # Check may have run fewer tests than Do did, and Do's run may be out of date.
         if not widest.run.exit_code:
-            yield supported(_in_words(agreeing[-1]), agreeing[-1].run.iri)
+            yield supported(str(agreeing[-1]), agreeing[-1].run.iri)
     elif widest.passed and (is_whole or as_count(said) > max(widest.passed)):
-        yield contradicted(outcome, widest.run.iri)
+        yield contradicted(str(widest), widest.run.iri)
+
+
+def run_count(clause: str, record: Record) -> Iterator[Settled]:
+    """More tests than any run held."""
+    if not (match := _RAN.search(clause)):
+        return
+    results = [r for r in _done(record) if r.passed or RUNS_TESTS.search(r.run.command)]
+    if results and all(result.passed for result in results):
+        widest = max(results, key=lambda result: result.size)
+        if as_count(match[1] or match[2]) > sum(result.size for result in results):
+            yield contradicted(str(widest), widest.run.iri)
 
 
 def _without_a_test_run(record: Record, *, has_count: bool, is_whole: bool) -> Iterator[Settled]:
@@ -89,15 +102,23 @@ def _without_a_test_run(record: Record, *, has_count: bool, is_whole: bool) -> I
         return
     if "contradicted" in record.criteria:
         yield contradicted("A criterion is not met.", *record.proof)
-    elif runs := [tally(run) for run in record.done if RUNS_TESTS.search(run.command)]:
+    elif runs := [result for result in _done(record) if RUNS_TESTS.search(result.run.command)]:
         if (last := runs[-1]).run.exit_code and last.failed and not record.bench.changes():
-            yield contradicted(_in_words(last), last.run.iri)
+            yield contradicted(str(last), last.run.iri)
         elif not last.run.exit_code and not has_count and not record.bench.changes():
-            yield supported(_in_words(last), last.run.iri)
+            yield supported(str(last), last.run.iri)
 
 
-def _in_words(found: Tally) -> str:
-    counts = [f"{counted(max(found.passed), 'test')} passed"] if found.passed else []
-    counts += [f"{found.failed} failed"] * bool(found.failed)
-    ending = f": {' and '.join(counts)}" if counts else ""
-    return f"`{one_line(found.run.command, 60)}` exits {found.run.exit_code}{ending}."
+def _checked(record: Record) -> list[_Result]:
+    """A wrapper of any name has run tests if it shows a runner's summary."""
+    return [_read(r) for r in record.checked if RUNS_TESTS.search(r.command) or tally(r.text)]
+
+
+def _done(record: Record) -> list[_Result]:
+    """An echo of a summary is no run."""
+    return [_read(r) for r in record.done if not r.text.strip() or r.text.strip() not in r.command]
+
+
+def _read(run: Run) -> _Result:
+    _, failed, skipped = tally(run.text) or (0, 0, 0)
+    return _Result(run, pass_counts(run.text), failed, skipped)
