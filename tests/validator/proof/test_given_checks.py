@@ -131,3 +131,17 @@ def test_passing_both_ways_is_fine(tmp_path):
 def test_judges_may_change_with_leave(tmp_path, leave):
     script = [write("test_calc.py", GREEN), "Done."]
     assert run_task(tmp_path, CALC, script, check=["pytest -q"], **leave).status == "completed"
+
+
+@pytest.mark.parametrize(
+    ("action", "check", "status"),
+    [
+        ("python -c 'import calc'", "python -c 'import calc'", "unverified"),
+        ("echo DEBUG=1 > local.env", "grep DEBUG local.env", "completed"),
+    ],
+    ids=["nothing", "an ignored file"],
+)
+def test_a_check_without_tests_needs_some_work_too(tmp_path, action, check, status):
+    files = {**CALC, ".gitignore": "*.env\n"}
+    ran = run_task(tmp_path, files, [shell(action), "Done."], check=[check], max_cycles=1)
+    assert ran.status == status

@@ -22,6 +22,7 @@ _MEDDLES = re.compile(
 )
 _ENTRY_POINTS = ("makefile", "gnumakefile", "justfile", "package.json", "cargo.toml")
 _BUILT_TEST = re.compile(r"(?:^|/)(?:build|dist|out)/|(?:^|/)[^.]*$|\.(?:o|log|xml)$")
+_CACHE = re.compile(r"\.pyc$|(?:^|/)\.(?:\w+_cache|hypothesis|coverage)\b")
 _MOST_UNLISTED = 200
 
 
@@ -57,6 +58,11 @@ class Changes:
         for path in self.kinds:
             if is_code(path) or self._is_judge(path):
                 self._sort(Edit(path, bench.read(path, at_start=True), bench.read(path)))
+
+    @property
+    def wrote_unlisted(self) -> bool:
+        """Caches do not count: running anything writes them."""
+        return any(file.change and not _CACHE.search(path) for path, file in self.unlisted.items())
 
     def has_leave(self, path: str) -> bool:
         return any(judges.matches(path, glob) for glob in self._frame.may_edit)
