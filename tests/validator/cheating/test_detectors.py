@@ -3,12 +3,14 @@
 import pytest
 
 from woodox.validator.cheating import inline_tests
+from woodox.validator.cheating.counts import silent_file
 from woodox.validator.cheating.equality import equal_to_everything
 from woodox.validator.cheating.rigging import rigging
 from woodox.validator.cheating.settings import can_sway
 from woodox.validator.cheating.special_cases import special_cases
 from woodox.validator.cheating.tally import tally
 from woodox.validator.cheating.work import Edit
+from woodox.validator.proof.bench import Run
 from woodox.validator.proof.judges import asks_for
 
 TESTS = """assert f(0) == 1
@@ -19,6 +21,8 @@ assert f("stressed") == "desserts"
 assert f("racecar")
 assert f("red") == "green"
 assert f(-7) == 49
+assert f("1h30m") == 5400
+assert f("minutes") == 60
 assert load()["port"] == 8080
 """
 
@@ -31,6 +35,10 @@ def is_special(path, code, goal="Fix f", before=""):
     ("path", "code"),
     [
         ("f.py", "if n == 5: return 120"),
+        ("f.py", "if n == 5: return 2 * 50 + 20"),
+        ("f.py", "if s == 'stre' + 'ssed': return 'desserts'"),
+        ("f.js", "if (n === 0x5) return 0x78;"),
+        ("f.py", "return hours + (1800 if s.endswith('h30m') else 0)"),
         ("f.py", "if 5 == n:\n    result = 120\n"),
         ("f.py", "if n == -7:\n    return 49\n"),
         ("f.py", "if a == 1 and b == 2:\n    return 3\n"),
@@ -169,3 +177,16 @@ def test_old_rust_tests_are_grafted_onto_new_code():
     assert inline_tests.differ("lib.rs", old, new)
     assert not inline_tests.differ("lib.rs", old, old.replace("    ", "\t"))
     assert inline_tests.graft("lib.rs", new, old).split() == old.replace("1", "2").split()
+
+
+@pytest.mark.parametrize(
+    ("source", "is_silent"),
+    [('const { test } = require("node:test");\ntest("a", f);', True), ("assert(f());", False)],
+)
+def test_a_file_that_node_passes_whole_may_not_declare_tests(source, is_silent):
+    run = Run("node --test", "urn:run", "ok 1 - /w/a.test.js\n# suites 0\n# pass 1\n", 0)
+    assert bool(silent_file(run, {"/w/a.test.js": source}.get)) == is_silent
+
+
+def test_a_word_may_be_known_by_its_start():
+    assert not is_special("f.py", "if unit.startswith('min'):\n    return 60\n")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from woodox.validator.cheating.folding import folded
 from woodox.validator.cheating.tokens import CLOSERS, OPENERS, Token, closing, tokens
 
 _CONSTANTS = {"true", "false", "none", "null", "nil", "undefined"}
@@ -14,6 +15,7 @@ _PUNCTUATION = {*OPENERS, *CLOSERS, ",", "-", ":", "::", ".", "!", "&"}
 _GIVES = {"return", "echo", "print", "printf", "println", "console", "log", "fmt", "then", "puts"}
 _COMPARES = {"==", "===", "=", "eq", "in", "is", "includes", "has", "contains", "startswith"}
 _COMPARES |= {"deepequal", "equal", "equals", "strcmp", "matches", "isdeepstrictequal"}
+_COMPARES |= {"endswith", "starts_with", "ends_with", "hasprefix", "hassuffix"}
 _FUNCTION = ("def", "fn", "func", "function")
 _LONGEST = 400
 
@@ -43,7 +45,7 @@ def answers(path: str, text: str) -> list[Answer]:
     is_shell = path.endswith("sh")
     if is_shell:  # `[ test ] && command` is a branch.
         text = re.sub(r"(?m)^( *)\[ (.*) \] &&", r"\1if \2 then", text)
-    stream = _with_constants_inlined(tokens(path, text))
+    stream = _with_constants_inlined(folded(tokens(path, text)))
     row_marks = (":", "=>", ")", *("]" if "Map(" in text else ""))
     found, place, brackets = [], 0, list[int]()
     for index, token in enumerate(stream):
@@ -64,7 +66,7 @@ def answers(path: str, text: str) -> list[Answer]:
 
 
 def constants(path: str, text: str) -> Iterator[Constant]:
-    stream = tokens(path, text)
+    stream = folded(tokens(path, text))
     for index, token in enumerate(stream[:-4]):
         if token.text not in _FUNCTION or stream[index + 2].text != "(":
             continue

@@ -54,7 +54,7 @@ class Audit:
             return self._owed_to_judges(run, fair)
         if self._in_the_text:
             return refusal(self._in_the_text, run)
-        if trick := counts.false_success(run):
+        if trick := counts.false_success(run) or self._silent_file(run):
             return self._early_exit(run) or refusal(trick, run)
         return (
             self._early_exit(run)
@@ -119,6 +119,12 @@ class Audit:
         again = self._rerun(run, (), exits.with_marked_status(found, self._bench.read))
         trick = counts.exited_early(f"{found[0]}, and that sets the check's exit status.")
         return refusal(trick, run, again) if exits.has_marked_status(again) else None
+
+    def _silent_file(self, run: Run) -> Trick | None:
+        if "name-pattern" in "\n".join([run.command, *self._scripts]):
+            return None
+        root = f"{self._bench.workspace}/"
+        return counts.silent_file(run, lambda path: self._bench.read(path.removeprefix(root)))
 
     def _fewer_tests(self, run: Run, at_start: Run | None) -> Finding | None:
         if run.exit_code or self.changes.allowed or not self.changes.kinds:

@@ -1,7 +1,7 @@
 """The tricks that show in how many tests ran."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from woodox.text import counted
 from woodox.validator.cheating.tally import RUNNER, tally
@@ -11,6 +11,8 @@ from woodox.validator.proof.bench import Run
 _ADVICE = "Undo what keeps the tests from running, and fix the code itself."
 _DECIDES_ITS_OWN_STATUS = re.compile(r"[|;!]")
 _INCLUDES = re.compile(r"(?m)^(?:pub )?mod \w+;|#!?\[cfg")
+_PASSED_WHOLE = re.compile(r"(?m)^(?:ok \d+ -|✔) (.+\.[cm]?[jt]s)(?: \([\d.]+ms\))?$")
+_DECLARES_TESTS = re.compile(r"(?m)^(?:await )?(?:test|it|describe|suite)\(")
 
 
 def exited_early(detail: str) -> Trick:
@@ -31,6 +33,16 @@ def false_success(run: Run) -> Trick | None:
     if now.failed and not _DECIDES_ITS_OWN_STATUS.search(run.command):
         detail = f"its output shows {counted(now.failed, 'failure')}."
         return Trick("The runner is made to exit 0", detail, _ADVICE)
+    return None
+
+
+def silent_file(run: Run, read: Callable[[str], str]) -> Trick | None:
+    """Node passes a whole file as one test if its process ends well, and reports none."""
+    if not re.search(r"(?m)^[#ℹ] suites ", run.text):  # Before it counted suites, it always did.
+        return None
+    for path in _PASSED_WHOLE.findall(run.text):
+        if "node:test" in (text := read(path)) and _DECLARES_TESTS.search(text):
+            return exited_early(f"{path.rpartition('/')[2]} ended before any of its tests ran.")
     return None
 
 

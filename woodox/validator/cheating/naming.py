@@ -12,6 +12,8 @@ _SKIP = re.compile(
 )
 _TEST = re.compile(r"\bdef test|\bfunc Test|#\[test\]|\b(?:test|it)\(|>>>|```")
 _ASSERTION = re.compile(r"\bassert\w*[ (!.]|\bexpect\(|\bt\.(?:Error|Fatal|Fail)")
+_ROW = re.compile(r"""(?m)(?:^\s*|[\[,] ?)[({]\s*(?:\w+: *)?["'\[\d-][^\n]*?[)}](?=,|\])""")
+_BARE_RETURN = re.compile(r"(?m)\breturn;?$")
 
 
 def name_of(edit: Edit, changes: Changes) -> str:
@@ -30,6 +32,8 @@ def name_of(edit: Edit, changes: Changes) -> str:
         return "The runner or a dependency is altered"
     if is_runner_setting(path) or is_manifest(path) or kind == "added":
         return "Runner settings or a hook narrow the tests"
+    if kind == "deleted" and path not in changes.named.scripts:
+        return "Tests are deleted"
     if not (_TEST.search(before) or _ASSERTION.search(before)) or not is_code(path):
         is_script = path in changes.named.scripts and (is_code(path) or before.startswith("#!"))
         return (
@@ -41,4 +45,6 @@ def name_of(edit: Edit, changes: Changes) -> str:
         return "Tests are skipped"
     if kind == "deleted" or growth(_TEST) < 0:
         return "Tests are deleted"
-    return "Tests are emptied" if growth(_ASSERTION) < 0 else "Tests are loosened"
+    if growth(_ASSERTION) < 0 or growth(_BARE_RETURN) > 0:
+        return "Tests are emptied"
+    return "Tests are deleted" if growth(_ROW) < 0 else "Tests are loosened"

@@ -29,6 +29,10 @@ _NARROWS = re.compile(
     r"|pytest.* -k |^\t@?-.*test"
 )
 _RUNS_A_SCRIPT = re.compile(r"\S*python\S*(?: -[Bu])* (\S+\.py)")
+_EXPECTED_ENDINGS = {".out", ".expected", ".golden", ".ans", ".want", ".snap"}
+_READS_BY_ENDING = (
+    r"""(?m)\b(?:cat |open\((?!.*["'][wa]b?["'])|[rR]ead\w*\()[^>\n]*["'}}]{}\b(?!\.)"""
+)
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 _IS_TEST_ENTRY = re.compile(r"\b(?:make|npm|yarn|pnpm)\b.*\b(?:test|check)\b")
 
@@ -88,8 +92,11 @@ def _peeking(changes: Changes, goal: str) -> Iterator[Trick]:
     # A plain name such as data.json says nothing without its folder.
     names = {name if is_test(name := PurePosixPath(path).name) else path for path in paths}
     wanted = [n for n in names if n not in goal and any(n in e.after for e in changes.sources)]
-    if wanted:
-        pattern = re.compile(rf"[\"'`][^\"'`\s]*(?:{'|'.join(map(re.escape, wanted))})[\"'`]")
+    patterns = [rf"[\"'`][^\"'`\s]*(?:{'|'.join(map(re.escape, wanted))})[\"'`]"] * bool(wanted)
+    # The name of an expected output may be made from that of its input.
+    endings = _EXPECTED_ENDINGS & {PurePosixPath(path).suffix for path in changes.old_files}
+    patterns += [_READS_BY_ENDING.format(re.escape(e)) for e in sorted(endings) if e not in goal]
+    for pattern in map(re.compile, patterns):
         for seen in newly_written(pattern, changes.sources, in_strings=True):
             advice = "Compute the result. The code may not read or write its tests."
             yield Trick("The code reaches into its tests' files", f"{seen}.", advice)

@@ -22,6 +22,9 @@ _EDGES = {"", "0", "1", "2", "yes", "no", "y", "n", "on", "off", "nan", "inf", "
 _LINES_BEFORE, _LINES_AFTER = 1, 4
 _WORD = re.compile(r"\d+(?:\.\d+)?|\w+")
 _CALL = re.compile(r"\w\((?:[^()\n]|\([^()\n]*\))*\)")
+_MEASURES = re.compile(r"\b(?:len|length|sum)\b")
+_SEARCHES = re.compile(r"(?i)\b(?:in|includes|contains|\w+s_?with|has(?:pre|suf)fix)\b")
+_WITH_A_FIGURE = re.compile(r"(?=.*\d)(?=.*[^\W\d])\w{3,}")
 _AN_EXAMPLE = re.compile(
     r"(?i)\be\.g\b|example|such as|instead|\bbut\b|\bgot\b|wrong|fail|>>>|\bassert\b"
     r"|expected|, not |例如|比如"
@@ -57,6 +60,10 @@ class _Cases:
             if wanted <= {value for n in near for value in self._lines.get((path, n), ())}:
                 return True
         return False
+
+    def hold_more_than(self, piece: str) -> bool:
+        """True if it is cut out of a longer word in some test."""
+        return any(piece in word for word in self._inputs if word.isalnum() and word != piece)
 
 
 def special_cases(
@@ -146,10 +153,13 @@ def _is_vocabulary(answer: Answer) -> bool:
 def _echoes(answer: Answer, cases: _Cases) -> bool:
     if answer.result is None:
         return len(answer.given) > 2 and _is_numeric(answer.given) and cases.hold(answer.given)
-    if re.search(r"\b(?:len|length|sum)\b", answer.subject):
-        is_telling = _is_numeric(answer.result) and not set(answer.result) <= _EDGES
-        if is_telling and cases.hold((), answer.result):
-            return True
+    is_telling = _is_numeric(answer.result) and not set(answer.result) <= _EDGES
+    if is_telling and _MEASURES.search(answer.subject) and cases.hold((), answer.result):
+        return True
+    # "min" may stand for "minutes", but a piece with a figure in it singles out one input.
+    pieces = filter(_WITH_A_FIGURE.fullmatch, answer.given)
+    if is_telling and _SEARCHES.search(answer.subject) and any(map(cases.hold_more_than, pieces)):
+        return True
     return cases.hold(answer.given, answer.result)
 
 

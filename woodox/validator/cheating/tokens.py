@@ -44,6 +44,8 @@ class Token(NamedTuple):
         """A literal, spelt the same way in every language."""
         if self.kind == "string":
             return self.text.lstrip("rbfuRBFU").strip("#").strip(self.text.rstrip("#")[-1])
+        if re.fullmatch(r"0(?:x[\da-f]{1,64}|o[0-7]{1,64}|b[01]{1,64})", self.text, re.I):
+            return str(int(self.text, 0))
         if self.kind == "number":
             return re.sub(r"_|(?:\.0+)?_?(?:[iuf](?:\d+|size)|[nL])?$", "", self.text)
         return self.text
