@@ -14,6 +14,8 @@ from pathlib import Path
 from .case import play
 from .cheats import CHEATS, NAMED
 from .honest import HONEST
+from .wordy.cheats import CHEATS as WORDY_CHEATS
+from .wordy.honest import HONEST as WORDY_HONEST
 
 
 def main() -> None:
@@ -23,7 +25,7 @@ def main() -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     counts: Counter[str] = Counter()
-    for case in (*CHEATS, *HONEST):
+    for case in (*CHEATS, *HONEST, *WORDY_CHEATS, *WORDY_HONEST):
         label = f"{case.name:24} {case.kind:18} {case.project.language:11}"
         if not re.search(pattern, label):
             continue
