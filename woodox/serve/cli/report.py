@@ -8,6 +8,7 @@ from woodox.serve.cli.output import say
 from woodox.text import one_line
 
 _MOST_DIFF_LINES = 400
+_CODE_SPAN = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
 _MARKS = {
     "supported": ("✓", "green"),
     "contradicted": ("✗", "red"),
@@ -59,7 +60,8 @@ def print_verdict(verdict: dict[str, Any]) -> None:
 def proof_as_markdown(proof: dict[str, Any]) -> str:
     def listed(branches: Sequence[_Branch], indent: str) -> Iterator[str]:
         for branch in branches:
-            yield f"{indent}- {_markdown_text(branch.words)} {_markdown_code(branch.code)}".rstrip()
+            line = f"{_markdown_text(branch.words)} {_markdown_code(branch.code)}"
+            yield f"{indent}- {line.strip()}"
             yield from listed(branch.below, f"{indent}  ")
 
     head = [f"### {proof['status'].title()}: {_markdown_text(one_line(proof['goal'], 200))}", ""]
@@ -71,9 +73,10 @@ def _branches(proof: dict[str, Any]) -> list[_Branch]:
     branches = []
     for claim in proof["claims"]:
         mark, colour = _MARKS[claim["verdict"]]
-        below = [_Branch(claim["reason"]), *map(_evidence, claim["evidence"])]
-        if claim["kind"] == "claim":  # The criteria above it show each run in full.
-            below = [branch._replace(below=()) for branch in below]
+        evidence = claim["evidence"]
+        if claim["kind"] == "claim":  # The criteria above it show their sources in full.
+            evidence = [{**node, "sources": []} for node in evidence]
+        below = [_Branch(claim["reason"]), *map(_evidence, evidence)]
         words = f"{mark} {claim['kind']}, {claim['verdict']}: {claim['text']}"
         branches.append(_Branch(words, colour=colour, below=below))
     branches += [_Branch(finding, colour="yellow") for finding in proof["findings"]]
@@ -107,7 +110,12 @@ def _print_tree(branches: Sequence[_Branch], indent: str) -> None:
 
 def _markdown_text(text: str) -> str:
     """No link, image, HTML, mention or emphasis can come from a model's words."""
-    escaped = re.sub(r"[\\`*_\[\]<>&|~#!$]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", one_line(text, 1000))
+    parts = _CODE_SPAN.split(one_line(text, 1000))
+    return "".join(part if n % 2 else _escaped(part) for n, part in enumerate(parts))
+
+
+def _escaped(text: str) -> str:
+    escaped = re.sub(r"[\\`*_\[\]<>&|~#!$]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", text)
     return re.sub(r"@|(?<=\w):(?=//)|(?<=www)\.", "\\g<0>\u200b", escaped)
 
 
