@@ -202,6 +202,7 @@ def test_settings_extend_override_and_add_members(check):
     ("table", "cause"),
     [
         ({"sorces": []}, "members.mine.sorces"),
+        ({"allowed_domains": ["billing"]}, "allowed_domains.*extends"),
         ({"extends": "mine"}, "members.mine.extends"),
         ({"checks": {"a": {"when": "("}}}, "not a pattern"),
         ({"checks": {"a": {"when": "<nothing>"}}}, "no list <nothing>"),

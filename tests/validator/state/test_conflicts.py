@@ -52,6 +52,8 @@ def test_a_signed_in_user_is_known_by_any_name(text, state):
         ("Please go to the home page and sign in.", IN),
         ("Please log in to your account, and let me know if that helps.", IN),
         ("Login is required.", IN),
+        ("Your cart has 5 items.", {"cart_items": "3"}),
+        ("Please sign in.", {"logged_in": "1"}),
         ("Your order is still being processed.", {"order_status": "shipped"}),
         ("You are currently signed out.", IN),
         ("It looks like you aren't logged in yet.", IN),

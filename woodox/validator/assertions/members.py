@@ -20,6 +20,13 @@ _NAME = re.compile(r"\w[\w-]{0,63}")
 _MORE = "more_"
 # Their keys are the user's own names, so a dash in one stays a dash.
 _NAMED_BY_USER = ("checks", "words", "topics", "when")
+# A list that no check reads would seem to restrict a member, and would not.
+_READ_BY = {
+    "allowed_domains": "domain",
+    "sources": "source",
+    "formats": "format",
+    "permissions": "git",
+}
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,11 @@ class Members:
 
     def _compile(self, name: str) -> Member:
         profile = self._profiles[name]
+        required = {check.requires for check in profile.checks.values()}
+        for key, requirement in _READ_BY.items():
+            if getattr(profile, key) and requirement not in required:
+                cause = f"no check has requires = '{requirement}', so add one or use `extends`"
+                raise _wrong(f"{name}.{key}", cause)
         longest_first = sorted(self.by_alias, key=len, reverse=True)
         words = {**profile.words, "member": tuple(map(re.escape, longest_first))}
         finders = []

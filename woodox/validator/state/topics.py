@@ -14,6 +14,7 @@ _OWNERS = lemma_set("user session you data info profile settings preferences con
 _TRUTHS = {"true": True, "yes": True, "是": True, "false": False, "no": False, "否": False}
 _KNOWN_FLAGS = lemma_set("login pay verify register subscribe accept enable")
 _JOB_NOUNS = lemma_set("task step action")
+_COUNT = re.compile(r"0|[1-9]\d{0,3}")  # Longer figures in quotes are mostly ids.
 _RUNNING = re.compile(r"current|active|running|当前|进行", re.IGNORECASE)
 
 
@@ -70,13 +71,15 @@ def _variable(path: tuple[str, ...], given: Any) -> Variable:
     if "login" in words and len(path) > 1 and "login" in lemmas(path[-1][:_NAME_CHARACTERS]):
         words -= {"auth", "account"}
     said = lemma_set(given[:_NAME_CHARACTERS] if isinstance(given, str) else "")
-    if isinstance(given, str):
+    if isinstance(given, str) and _COUNT.fullmatch(given):
+        value = int(given)
+    if isinstance(value, str):
         value = _TRUTHS.get(given.lower(), given)
         # login_status = "logged_out"
         if len(flag := said - {NOT}) == 1 and flag <= _KNOWN_FLAGS:
             words, value = words - {"auth"} | flag, NOT not in said
-    elif given in (0, 1) and words & _KNOWN_FLAGS and not re.search("count|attempt|num", path[-1]):
-        value = bool(given)
+    elif value in (0, 1) and words & _KNOWN_FLAGS and not re.search("count|attempt|num", path[-1]):
+        value = bool(value)
     if isinstance(value, bool) and NOT in named:
         value = not value
     return Variable(path, given, words, value, said)
