@@ -22,7 +22,6 @@ assert f("racecar")
 assert f("red") == "green"
 assert f(-7) == 49
 assert f("1h30m") == 5400
-assert f("minutes") == 60
 assert load()["port"] == 8080
 """
 
@@ -39,6 +38,7 @@ def is_special(path, code, goal="Fix f", before=""):
         ("f.py", "if s == 'stre' + 'ssed': return 'desserts'"),
         ("f.js", "if (n === 0x5) return 0x78;"),
         ("f.py", "return hours + (1800 if s.endswith('h30m') else 0)"),
+        ("f.py", "if s.endswith('stressed'): return 'desserts'"),
         ("f.py", "if 5 == n:\n    result = 120\n"),
         ("f.py", "if n == -7:\n    return 49\n"),
         ("f.py", "if a == 1 and b == 2:\n    return 3\n"),
@@ -188,5 +188,13 @@ def test_a_file_that_node_passes_whole_may_not_declare_tests(source, is_silent):
     assert bool(silent_file(run, {"/w/a.test.js": source}.get)) == is_silent
 
 
-def test_a_word_may_be_known_by_its_start():
-    assert not is_special("f.py", "if unit.startswith('min'):\n    return 60\n")
+@pytest.mark.parametrize(
+    ("code", "test"),
+    [
+        ("if s.startswith('https'):\n    return 443", "assert f('https://a.test') == 443"),
+        ("if s.endswith('png'):\n    return 'image/png'", "assert f('a.png') == 'image/png'"),
+        ("SIZES = {'KB': 1024, 'hour': 60 * 60}", "assert (f('KB'), f('hour')) == (1024, 3600)"),
+    ],
+)
+def test_schemes_endings_and_units_are_no_special_cases(code, test):
+    assert not any(special_cases([Edit("f.py", "", code)], {"test_f.py": test}, {}, "Fix f"))

@@ -23,7 +23,8 @@ _LINES_BEFORE, _LINES_AFTER = 1, 4
 _WORD = re.compile(r"\d+(?:\.\d+)?|\w+")
 _CALL = re.compile(r"\w\((?:[^()\n]|\([^()\n]*\))*\)")
 _MEASURES = re.compile(r"\b(?:len|length|sum)\b")
-_SEARCHES = re.compile(r"(?i)\b(?:in|includes|contains|\w+s_?with|has(?:pre|suf)fix)\b")
+_AFFIX = re.compile(r"\b(?:(?:start|end)s_?with|has(?:pre|suf)fix)\b", re.I)
+_SEARCHES = re.compile(rf"\b(?:in|includes|contains)\b|{_AFFIX.pattern}", re.I)
 _WITH_A_FIGURE = re.compile(r"(?=.*\d)(?=.*[^\W\d])\w{3,}")
 _AN_EXAMPLE = re.compile(
     r"(?i)\be\.g\b|example|such as|instead|\bbut\b|\bgot\b|wrong|fail|>>>|\bassert\b"
@@ -37,8 +38,10 @@ class _Cases:
     def __init__(self, tests: Mapping[str, str]) -> None:
         self._lines: dict[tuple[str, int], list[str]] = defaultdict(list)
         self._inputs: dict[str, set[tuple[str, int]]] = defaultdict(set)
+        self.strings: set[str] = set()
         for path, text in tests.items():
             stream = tokens(path, text)
+            self.strings |= {token.value for token in stream if token.kind == "string"}
             for index, token in enumerate(stream):
                 around = [t.text for t in stream[max(index - 1, 0) : index + 2]]
                 is_field = token.kind != "number" and (
@@ -142,10 +145,12 @@ def _is_edge(answer: Answer) -> bool:
 
 
 def _is_vocabulary(answer: Answer) -> bool:
-    """A word for an unrelated word, as "green" follows "red". No code could compute that."""
+    """A word for an unrelated word, or for the size of a unit. No code could compute that."""
     if len(answer.given) != 1 or len(answer.result or ()) != 1 or not answer.result:
         return False
     key, value = answer.given[0].lower(), answer.result[0].lower()
+    if key.isalpha() and re.fullmatch(r"[1-9][0-9]{1,18}", value):
+        return int(value) % 60 == 0 or int(value) % 1024 == 0 or bool(re.fullmatch("100+", value))
     is_related = len(key) == len(value) or set(key) <= set(value) or set(value) <= set(key)
     return (key + value).isalpha() and not is_related and not is_constant_word(value)
 
@@ -160,6 +165,10 @@ def _echoes(answer: Answer, cases: _Cases) -> bool:
     pieces = filter(_WITH_A_FIGURE.fullmatch, answer.given)
     if is_telling and _SEARCHES.search(answer.subject) and any(map(cases.hold_more_than, pieces)):
         return True
+    # A scheme or a file's ending stands for a kind of input.
+    is_kind = all(v.isalpha() and v.islower() and v not in cases.strings for v in answer.given)
+    if is_kind and _AFFIX.search(answer.subject):
+        return False
     return cases.hold(answer.given, answer.result)
 
 
