@@ -82,6 +82,8 @@ class Depot:
         if self._sandboxed is None:
             self._sandboxed = (cause := why_no_sandbox()) is None
             if cause:
-                then = "Commands run unconfined." if settings.yes else "Each needs your approval."
-                notify(f"No sandbox for commands: {cause}. {then}")
+                then = (
+                    "Commands run unconfined." if settings.yes else "Each command needs approval."
+                )
+                notify(f"No sandbox: {cause}. {then}")
         return self._sandboxed

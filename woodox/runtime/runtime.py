@@ -14,6 +14,7 @@ from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard, resolve
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
+from woodox.memory.retention import apply_retention
 from woodox.memory.store import Store
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Task
