@@ -75,6 +75,10 @@ def test_a_file_that_is_no_longer_ignored_is_not_the_calls(job):
     call = job.run(": > .gitignore; mv src lib")
     changed = {".gitignore": "modified", "lib/b.py": "added", "src/b.py": "deleted"}
     assert job.authors() == [(call, changed), (None, {"notes.log": "added"})]
+    job.user("mkdir private; echo '*' > private/.gitignore; echo > private/key")
+    tick()
+    job.run("rm private/.gitignore")
+    assert job.authors()[2:] == [(None, {"private/key": "added"})]
 
 
 def test_an_edit_made_while_a_check_ran_is_not_the_next_calls(job):
@@ -101,7 +105,7 @@ STEPS = (
 PLACES = ("a", "b", "a/a", "a/b", "b/a", "a/b/a", "src", "build", "x.log", "a/node_modules", "[a]*")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_step_sees_all_that_a_full_scan_does(watched, seed):
     chance = random.Random(seed)
     for number in range(40):

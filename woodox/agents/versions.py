@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from woodox.memory.authorship import written_between
-from woodox.memory.listing import is_rule
 from woodox.memory.log import Log
 from woodox.memory.snapshots import FileChange, Snapshots, Written
 from woodox.memory.store import Store
@@ -117,16 +116,15 @@ class Versions:
     def _close_call(self, call: str, began: float, named: str | None) -> None:
         snapshots = self.snapshots
         written = snapshots.written_at({named}) if named else snapshots.written_lately()
-        own = written
         if named:
-            own = {path: file for path, file in written.items() if path == named}
-        elif any(map(is_rule, written)):
-            # A file that is no longer ignored looks new, but the call did not make it.
-            own = written_between(written, snapshots.workspace, began, math.inf)
-        self._credit(own, call)
+            written = {path: file for path, file in written.items() if path == named}
+        # A file that is no longer ignored looks new, but the call did not make it.
+        made = written_between(written, snapshots.workspace, began, math.inf)
+        older = {p: file for p, file in written.items() if p not in made and not snapshots.holds(p)}
+        self._credit({path: file for path, file in written.items() if path not in older}, call)
         self._open_call = None
-        if not named:
-            self._record({path: written[path] for path in written.keys() - own.keys()}, None)
+        if older:
+            self._record(older, None)
 
     def _close_broken_call(self) -> None:
         """If `after` failed or never ran, what the call wrote is still its own."""

@@ -10,13 +10,15 @@ from woodox.memory.snapshots import Written
 
 # The clock that stamps files runs up to a tick behind the real one.
 _TICK = 0.02
+_TICK_IN_WHOLE_SECONDS = 2
 
 
 def written_between(
     written: Mapping[str, Written], workspace: Path, began: float, ended: float
 ) -> dict[str, Written]:
     def is_within(nanoseconds: int) -> bool:
-        return nanoseconds > 0 and began - _TICK <= nanoseconds / 1e9 <= ended
+        tick = _TICK if nanoseconds % 10**9 else _TICK_IN_WHOLE_SECONDS
+        return nanoseconds > 0 and began - tick <= nanoseconds / 1e9 <= ended
 
     absent = (path for path, file in written.items() if not file.stamp.exists)
     removed = {path for path in absent if is_within(_removed_by(workspace, path))}

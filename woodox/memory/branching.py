@@ -16,7 +16,7 @@ from woodox.memory.git import Git, failing_clearly, failure, lay_out_repository
 from woodox.memory.listing import Listing, Rules, Unlisted, above, ask_git, is_direct
 from woodox.memory.notes import Clock
 from woodox.memory.objects import Objects
-from woodox.memory.snapshots import NOT_KEPT
+from woodox.memory.snapshots import notes_among
 from woodox.memory.store import Store
 from woodox.memory.tree import entries
 
@@ -40,7 +40,8 @@ def lay_out_snapshot(store: Store, tree: str, source_workspace: Path, folder: Pa
         git.run("read-tree", tree)
         git.run("checkout-index", "--all")
         held = entries(git, tree)
-        not_kept = [path for path in held if _is_note(folder / path)]
+        notes = notes_among(Objects(git), {entry.blob for entry in held.values()})
+        not_kept = [path for path, entry in held.items() if entry.blob in notes]
         for path in not_kept:
             (folder / path).unlink()
         left_behind = not_kept
@@ -165,8 +166,3 @@ def _filling(folder: Path) -> Iterator[None]:
         if existed:
             folder.mkdir(exist_ok=True)
         raise
-
-
-def _is_note(file: Path) -> bool:
-    is_small = not file.is_symlink() and file.stat().st_size < 2 * len(NOT_KEPT)
-    return is_small and file.read_bytes().startswith(NOT_KEPT)

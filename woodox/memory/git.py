@@ -81,7 +81,7 @@ def _disk_full() -> DiskFull:
 
 def write_whole(file: Path, data: bytes) -> None:
     """Whenever this process dies, `file` holds all of `data` or what it held before."""
-    draft = file.with_name(f"tmp_{os.urandom(6).hex()}")
+    draft = file.with_name(f"tmp_obj_{os.urandom(6).hex()}")  # Git passes over this name.
     with failing_clearly():
         try:
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -47,10 +47,12 @@ class Objects:
     def read(self, blob: str) -> bytes:
         return self._git.run("cat-file", "blob", blob)
 
-    def present(self, names: Collection[str]) -> set[str]:
+    def present(self, names: Collection[str]) -> dict[str, int]:
+        """The size of each of `names` that the repository has."""
         feed = "".join(f"{name}\n" for name in names).encode()
-        found = self._git.run("cat-file", "--batch-check=%(objectname)", feed=feed) if feed else b""
-        return set(found.decode().splitlines()).intersection(names)
+        command = "cat-file", "--batch-check=%(objectname) %(objectsize)"
+        rows = self._git.run(*command, feed=feed).decode().splitlines() if feed else []
+        return {name: int(size) for name, size in map(str.split, rows) if size != "missing"}
 
     def leave_loose(self) -> None:
         """Keep what was added so far out of packs, so that the next task finds it and adds none."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from woodox.memory.listing import above
 from woodox.memory.merging import Clash, merge
 from woodox.memory.restoring import obstacle
-from woodox.memory.snapshots import NOT_KEPT, Snapshots
+from woodox.memory.snapshots import Snapshots, notes_among
 from woodox.memory.tree import LINK, Difference, Entry
 
 
@@ -35,11 +35,15 @@ def reverse(
     snapshots: Snapshots, changes: Iterable[Difference], now: Mapping[str, Entry]
 ) -> Reversal:
     """`changes` come oldest first."""
-    reversal = Reversal()
-    for path, edits in sorted(_by_path(changes).items()):
+    reversal, by_path = Reversal(), _by_path(changes)
+    blobs = {
+        path: {side.blob for _, *sides in edits for side in (*sides, now.get(path)) if side}
+        for path, edits in by_path.items()
+    }
+    notes = notes_among(snapshots.objects, set().union(*blobs.values()))
+    for path, edits in sorted(by_path.items()):
         entry, original = now.get(path), edits[0].before
-        sides = {entry, *(side for edit in edits for side in edit[1:])}
-        if any(side and snapshots.objects.read(side.blob).startswith(NOT_KEPT) for side in sides):
+        if blobs[path] & notes:
             reversal.not_kept.append(path)
             continue
         try:

@@ -33,9 +33,10 @@ from woodox.memory.tree import (
 )
 from woodox.ontology.nodes import Change
 
-__all__ = ["CACHES", "MAX_FILE_BYTES", "NOT_KEPT", "FileChange", "Snapshots", "Written"]
+__all__ = ["CACHES", "MAX_FILE_BYTES", "FileChange", "Snapshots", "Written", "notes_among"]
 
-NOT_KEPT = b"Woodox did not keep this file, which is too large or unreadable."
+_NOT_KEPT = b"Woodox did not keep this file, which is too large or unreadable."
+_SIZES_OF_NOTES = range(len(_NOT_KEPT) + 24, len(_NOT_KEPT) + 64)
 _NO_ENTRY = Entry("0", "0" * 40)
 # Holds for no file, so the content decides.
 _UNKNOWN = Stamp(mode=-1)
@@ -84,7 +85,7 @@ class Snapshots:
 
     def pick_up(self, trees: Sequence[str], began: float) -> None:
         """Go on from the last of `trees`, the snapshots so far of a task that `began` then."""
-        if missing := set(trees) - self.objects.present(trees):
+        if missing := set(trees).difference(self.objects.present(trees)):
             raise UsageError(
                 f"The snapshot {min(missing)} is no longer in {self.git.repository}. "
                 "Restore the store from a backup, or start a new task."
@@ -188,6 +189,9 @@ class Snapshots:
             return [name.removeprefix(f"{tree}:") for name in fields(found)]
         return []
 
+    def holds(self, path: str) -> bool:
+        return path in self._tree.files
+
     def files(self) -> list[str]:
         """The paths in the latest snapshot."""
         return sorted(self._tree.files, key=os.fsencode)
@@ -224,7 +228,7 @@ class Snapshots:
         finally:
             git.index.unlink(missing_ok=True)
         for file in (folder / path for path in self._not_kept):
-            if is_direct(file) and file.is_file() and file.read_bytes().startswith(NOT_KEPT):
+            if is_direct(file) and file.is_file() and file.read_bytes().startswith(_NOT_KEPT):
                 file.unlink()
         # A tree holds no empty folder, but a test may need one.
         for path in self._listing.left_out(self._counted):
@@ -276,7 +280,7 @@ class Snapshots:
             # A note stands in for the file, so that a write to it changes the hash.
             self._not_kept.add(path)
             at = self._clock.written_at(found.modified, found.changed)
-            mode, data = PLAIN, NOT_KEPT + f"\n{found.size} bytes, written at {at} ns\n".encode()
+            mode, data = PLAIN, _NOT_KEPT + f"\n{found.size} bytes, written at {at} ns\n".encode()
         if (held := self._tree.files.get(path)) and held.blob == object_id("blob", data):
             return Entry(mode, held.blob)
         return Entry(mode, self.objects.add("blob", data, path))
@@ -294,6 +298,12 @@ class Snapshots:
                 entry = Entry(*entry) if entry[1] in blobs else self._tree.files.get(path)
             self._left_by_checks[path] = Written(Stamp(*seen), entry)
         self._scanner.see({path: file.stamp for path, file in self._left_by_checks.items()})
+
+
+def notes_among(objects: Objects, blobs: Collection[str]) -> set[str]:
+    """The blobs that stand in for a file that was not kept."""
+    likely = (blob for blob, size in objects.present(blobs).items() if size in _SIZES_OF_NOTES)
+    return {blob for blob in likely if objects.read(blob).startswith(_NOT_KEPT)}
 
 
 def _is_empty_folder(path: Path) -> bool:

@@ -35,6 +35,8 @@ def undo(task: str, store: str | None, as_json: bool) -> None:
             say(f"  {path} was left as it is: no snapshot holds a file so large or unreadable")
         for conflict in undone.conflicts:
             say(f"  {conflict}", "red")
+        if undone.workspace_hash:
+            say(f"The files as they were are in the snapshot {undone.workspace_hash}.", "dim")
         say("Settle these by hand, then undo again." if undone.conflicts else _LIMITS, "dim")
     if undone.conflicts:
         get_current_context().exit(1)
