@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from woodox.agents.runner import result_limit
+from woodox.agents.conversation import result_limit
 from woodox.memory.digest import Action, Digest, Message, Turn, size
 from woodox.memory.excerpt import excerpt
 from woodox.text import shared_length

@@ -11,6 +11,7 @@ from woodox.agents.runner import Runner
 from woodox.agents.transcript import Step, read_conversation
 from woodox.errors import ContextTooSmall
 from woodox.memory.digest import Digest, Message, size
+from woodox.memory.digest.chat import NOTE_LABEL
 from woodox.memory.lineage import earlier_tasks
 from woodox.memory.projection import project
 from woodox.models.protocol import Schema
@@ -133,4 +134,5 @@ def _opening(desk: Desk, tools: Sequence[Schema], context: int, files: str) -> l
         has_tools=bool(tools),
         criteria_apply=any(criterion.method != "answer" for criterion in desk.criteria()),
         files=files,
+        note_label=NOTE_LABEL,
     )
