@@ -124,7 +124,7 @@ def test_the_baseline_is_not_taken_again_on_changed_work(tmp_path):
 def test_a_runner_that_do_brought_does_not_become_the_baseline(tmp_path):
     paused = until_interrupted(tmp_path, CALC, [write("Makefile", "test:\n\ttrue\n")])
     ran = paused.resume(["Done."], max_cycles=1)
-    assert ran.status == "failed"
+    assert ran.status == "unverified"
     assert all("pytest" in command for command in ran.commands())
 
 

@@ -36,7 +36,8 @@ class Agent:
         return self.graph.add(ModelCall(role="do", model="m", text=text, **usage)).iri
 
     def see(self, text, **arguments):
-        return self._gate.record("do", "run", arguments, lambda: Output(text), self.say("")).result
+        call = self._gate._log_call("do", "run", arguments, self.say(""))
+        return self._gate._log_result(call, Output(text)).result
 
     def recall(self, query, saying=""):
         return self._gate.call("do", "recall", {"query": query}, self.say(saying)).text

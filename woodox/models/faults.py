@@ -94,7 +94,7 @@ def _from_status(error: openai.APIStatusError) -> Fault:
 
 def _too_long(cause: str, *, certain: bool = False) -> Fault | None:
     if certain or _TOO_LONG.search(cause):
-        return Fault(cause, "Shorten the goal and rules, or use another model.", is_too_long=True)
+        return Fault(cause, "Lower --context-tokens, or shorten the goal.", is_too_long=True)
     return None
 
 

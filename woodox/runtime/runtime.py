@@ -128,7 +128,7 @@ class Runtime:
 
     def replay(self, task: str, *, on_event: Callable[[Event], None] | None = None) -> list[str]:
         """Run a task's recorded replies on a copy, with no model. Returns what differs."""
-        recording = Recording(self._store, self._open_log(), self._task(task)["@id"])
+        recording = Recording(self._store, *self._find(task))
         with recording.stage() as (workspace, store):
             options = {
                 "store": store.folder,
@@ -142,23 +142,23 @@ class Runtime:
 
     def result(self, task: str) -> TaskResult:
         """How a task stands now."""
-        return read_result(self._store, self._open_log(), self._task(task)["@id"])
+        return read_result(self._store, *self._find(task))
 
     def approve(self, task: str) -> None:
         """Let the call that a task waits on go ahead, once the task is resumed."""
-        steering.answer(self._open_log(), self._task(task)["@id"], "approve")
+        steering.answer(*self._find(task), "approve")
 
     def deny(self, task: str, reason: str = "") -> None:
         """Refuse the call that a task waits on. The agent is told the reason."""
-        steering.answer(self._open_log(), self._task(task)["@id"], "deny", reason)
+        steering.answer(*self._find(task), "deny", reason)
 
     def steer(self, task: str, text: str) -> None:
         """Add to an unfinished task. The words stay in every later prompt."""
-        steering.steer(self._open_log(), self._task(task)["@id"], text)
+        steering.steer(*self._find(task), text)
 
     def cancel(self, task: str) -> None:
         """Stop a task for good, whichever process runs it."""
-        steering.cancel(self._store, self._open_log(), self._task(task)["@id"])
+        steering.cancel(self._store, *self._find(task))
 
     async def aprocess_task(
         self,
@@ -240,6 +240,10 @@ class Runtime:
         equipment = self._depot.equip(workspace, settings, watcher)
         stop = cancel or threading.Event()
         return TaskRun(self._store, self._open_log(), equipment, self._approve, watcher, stop)
+
+    def _find(self, reference: str) -> tuple[Log, str]:
+        iri = self._task(reference)["@id"]  # First, so that an unknown task makes no store.
+        return self._open_log(), iri
 
     def _task(self, reference: str) -> Document:
         log = self._open_log() if self._store.exists() else Log(None)
