@@ -22,10 +22,11 @@ class Inbox:
     def read(self) -> None:
         if self._is_cancelled():
             raise Cancelled(STOPPED_BY_USER)
-        for record in self._graph.log.history(self._graph.task.iri, self._read_to):
-            if record.document.get("@type", [None])[0] == "wx:Intervention":
-                self._heed(Intervention.model_validate(record.document))
-            self._read_to = record.position
+        last = self._graph.log.latest(self._graph.task.iri, "wx:Intervention")
+        if last and last.position > self._read_to:
+            for word in self._graph.all(Intervention):
+                self._heed(word)
+            self._read_to = last.position
 
     def _heed(self, word: Intervention) -> None:
         if word.kind == "cancel":
