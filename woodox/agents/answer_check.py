@@ -46,7 +46,7 @@ def assess_answer(desk: Desk, answer: str, criteria: Sequence[Claim]) -> Assessm
         else None,
         scope="task",
         criteria=record.criteria,
-        settle=partial(settle, record=record),
+        settle=partial(settle, record=record, answer=answer),
         sources_may_be_outdated=bool(desk.bench.changes()),
     )
     return assess(case, RuleBook(log).current(), settings)
