@@ -138,7 +138,7 @@ def kill_tasks(wanted: int, seed: int) -> list[str]:
     while kills < wanted:
         count = min(MOST_KILLS_A_TASK, wanted - kills)
         with tempfile.TemporaryDirectory() as name:
-            kills += run_one(Path(name), [chance.uniform(0, whole) for _ in range(count)])[0]
+            kills += run_one(Path(name), [chance.uniform(0, whole / 2) for _ in range(count)])[0]
             wrong, calls = faults(Path(name))
         tasks, cut_off = tasks + 1, cut_off + calls
         found += [f"task {tasks}: {fault}" for fault in wrong]
