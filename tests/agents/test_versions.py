@@ -10,8 +10,8 @@ import pytest
 from support.versioned import Job, sh, tick
 
 from woodox.errors import DiskFull, UsageError
-from woodox.memory import objects, watcher
-from woodox.memory.snapshots import Snapshots
+from woodox.memory.snapshots import objects, watcher
+from woodox.memory.snapshots.taking import Snapshots
 
 FILES = {"a.py": "a\n", "src/b.py": "b\n", ".gitignore": "*.log\nbuild/\n"}
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")

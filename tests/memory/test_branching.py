@@ -6,9 +6,9 @@ from support.versioned import Job, sh, state, tick
 
 from woodox.agents.versions import Versions
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory import branching
-from woodox.memory.branching import lay_out_snapshot, prune_snapshots
-from woodox.memory.snapshots import MAX_FILE_BYTES
+from woodox.memory.snapshots import branching
+from woodox.memory.snapshots.branching import lay_out_snapshot, prune_snapshots
+from woodox.memory.snapshots.taking import MAX_FILE_BYTES
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Task
 

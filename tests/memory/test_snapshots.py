@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory import listing
-from woodox.memory.snapshots import MAX_FILE_BYTES, Snapshots
+from woodox.memory.snapshots import listing
+from woodox.memory.snapshots.taking import MAX_FILE_BYTES, Snapshots
 from woodox.memory.store import Store
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard
-from woodox.memory.snapshots import Snapshots
+from woodox.memory.snapshots.taking import Snapshots
 from woodox.memory.store import Store
 
 

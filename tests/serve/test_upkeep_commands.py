@@ -14,18 +14,18 @@ import pytest
 from support.tasks import run_task, shell, woodox, write
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.backup import back_up, restore
 from woodox.memory.blackboard import Blackboard
-from woodox.memory.fsck import check_store
 from woodox.memory.ledger import Ledger
 from woodox.memory.log import blob_iri
-from woodox.memory.named_trees import git_of
 from woodox.memory.owners import owning
-from woodox.memory.removal import remove_tasks
-from woodox.memory.retention import apply_retention, prune
-from woodox.memory.search import search
+from woodox.memory.search.finding import search
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
+from woodox.memory.upkeep.backup import back_up, restore
+from woodox.memory.upkeep.fsck import check_store
+from woodox.memory.upkeep.named_trees import git_of
+from woodox.memory.upkeep.removal import remove_tasks
+from woodox.memory.upkeep.retention import apply_retention, prune
 from woodox.ontology.nodes import Note, Task, ToolResult, now
 
 SECRET = "zanzibarquokka"

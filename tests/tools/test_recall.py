@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from woodox.memory import meaning
+from woodox.memory.search import meaning
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.models import choose_embedder
@@ -202,7 +202,7 @@ def test_processes_search_at_once(begin, store):
         for number in range(300):
             agent.see(f"koala {number}")
     code = """import json, pathlib, sys
-from woodox.memory.search import search
+from woodox.memory.search.finding import search
 from woodox.memory.store import Store
 store = Store(pathlib.Path(sys.argv[1]))
 print(json.dumps(search(store, store.open_log(), "", "koala 77", None).by_words[0].passage.text))"""

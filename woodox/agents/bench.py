@@ -9,8 +9,8 @@ from woodox.agents.journal import Journal
 from woodox.agents.versions import Versions
 from woodox.encoding import detect_encoding
 from woodox.errors import WoodoxError
-from woodox.memory.listing import Unlisted, folders_of, is_direct
-from woodox.memory.snapshots import MAX_FILE_BYTES, FileChange
+from woodox.memory.snapshots.listing import Unlisted, folders_of, is_direct
+from woodox.memory.snapshots.taking import MAX_FILE_BYTES, FileChange
 from woodox.text import with_lf
 from woodox.tools.gate import SystemCallGate
 from woodox.tools.sandbox.bubblewrap import Copy

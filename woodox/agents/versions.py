@@ -9,9 +9,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from woodox.memory.authorship import written_between
 from woodox.memory.log import Log
-from woodox.memory.snapshots import FileChange, Snapshots, Written
+from woodox.memory.snapshots.authorship import written_between
+from woodox.memory.snapshots.taking import FileChange, Snapshots, Written
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import FileVersion, Snapshot, ToolCall

@@ -70,6 +70,8 @@ class Log:
             )
         tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
         if version == 0 and not tables:
+            # A page of the usual size would stay a quarter empty with records of our size.
+            db.execute("PRAGMA page_size = 8192")
             db.execute("PRAGMA journal_mode = WAL").fetchall()
             db.executescript(_SCHEMA)
         elif version < 1 or not tables >= {"records", "heads", "blobs"}:
@@ -128,11 +130,8 @@ class Log:
     def step_at(self, task: str, position: int) -> int:
         """The step that a record is in: how many model calls the task had made by then."""
         calls = "type = 'wx:ModelCall' AND task = ? AND position <= ?"
-        return int(
-            self.database.select(f"SELECT count(*) FROM records WHERE {calls}", task, position)[0][
-                0
-            ]
-        )
+        (row,) = self.database.select(f"SELECT count(*) FROM records WHERE {calls}", task, position)
+        return int(row[0])
 
     def end_of_step(self, task: str, step: int) -> int:
         """The position of the last record before the model call that follows the first `step`."""

@@ -15,12 +15,14 @@ from woodox.memory.store import Store
 
 # Long enough to outlast a reader, which holds the lock only to see that it is free.
 _PATIENCE = 0.5
+# An owner shows life every 50 ms while a command runs.
+_SILENCE = 0.15
 
 
 class Ownership:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        self.last_owner_alive_at = os.fstat(descriptor).st_mtime
+        self.last_owner_alive_at = os.fstat(descriptor).st_mtime + _SILENCE
 
     def show_life(self) -> None:
         """After a crash, this tells the task's own writes from later ones."""

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from woodox.errors import ModelError
-from woodox.memory.meaning import Embedder
+from woodox.memory.search.meaning import Embedder
 from woodox.models.choose import has_local_extra
 from woodox.settings.schema import Settings
 

@@ -11,8 +11,7 @@ from woodox.models.choose import open_model
 from woodox.models.prices import Prices
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Role
-from woodox.runtime.events import Event
-from woodox.runtime.watch.reporter import Watcher
+from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.shapes.gate import Gates
 from woodox.tools.permissions import Permissions
@@ -51,10 +50,7 @@ class Depot:
         self._models.clear()
 
     def equip(self, workspace: Path, settings: Settings, watcher: Watcher | None) -> Equipment:
-        def notify(text: str) -> None:
-            if watcher:
-                watcher(Event("notice", text))
-
+        notify = notifier(watcher)
         gates = Gates(settings.shapes)
         permissions = Permissions(
             {"allow": settings.allow, "deny": settings.deny, "ask": settings.ask},

@@ -3,17 +3,18 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ulid import ULID
 
 from woodox.errors import UsageError
-from woodox.memory.branching import lay_out_snapshot
 from woodox.memory.log import Log
+from woodox.memory.snapshots.branching import lay_out_snapshot
 from woodox.memory.store import Store
-from woodox.ontology.nodes import Task, now
+from woodox.ontology.nodes import Note, Task, now
 from woodox.ontology.terms import Document
+from woodox.text import listed
 
 _IRI = re.compile(r"urn:woodox:\w+:\w{26}\b")
 # An approval or a cancelling was meant for the parent alone.
@@ -21,7 +22,12 @@ _NOT_INHERITED = ("wx:Question", "wx:Undo", "wx:Task")
 
 
 def branch_off(
-    store: Store, log: Log, parent: str, step: int, folder: str | os.PathLike[str] | None
+    store: Store,
+    log: Log,
+    parent: str,
+    step: int,
+    folder: str | os.PathLike[str] | None,
+    notify: Callable[[str], None],
 ) -> tuple[str, Path]:
     """Returns a paused task, and its workspace."""
     nodes: dict[str, Document] = {}
@@ -36,7 +42,7 @@ def branch_off(
     workspace = Path(folder).expanduser().resolve() if folder else default
     if workspace.is_relative_to(source) or workspace.is_relative_to(store.folder):
         raise UsageError(f"{workspace} lies in the task's workspace or store. Give another folder.")
-    lay_out_snapshot(store, snapshots[-1]["workspaceHash"], source, workspace)
+    missing = lay_out_snapshot(store, snapshots[-1]["workspaceHash"], source, workspace)
 
     def renamed(document: Document) -> Document:
         text = _IRI.sub(lambda found: names.get(found[0], found[0]), json.dumps(document))
@@ -56,7 +62,12 @@ def branch_off(
         for document in _up_to(log, parent, step)
         if document["@id"] in inherited
     )
-    log.append(names[parent], [renamed(task.document(None)) | {"parent": parent}, *copies])
+    documents = [renamed(task.document(None)) | {"parent": parent}, *copies]
+    if missing:
+        text = f"The workspace is now a copy, which lacks: {listed(missing)}."
+        notify(text)
+        documents.append(Note(text=text).document(names[parent]))
+    log.append(names[parent], documents)
     return names[parent], workspace
 
 

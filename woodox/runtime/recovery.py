@@ -13,9 +13,6 @@ from woodox.runtime.watch.budgets import Budgets
 from woodox.runtime.watch.perception import Perception
 from woodox.settings.schema import Settings
 
-# The owner shows life every 50 ms while a command runs.
-_SILENCE_SECONDS = 0.15
-
 
 def demand_budget(graph: TaskGraph, settings: Settings) -> None:
     """A task that failed for want of budget is left as it is, unless it is given more."""
@@ -60,7 +57,7 @@ def _account_for_last_call(desk: Desk, was: Standing, alive_at: float) -> list[s
     ended = call.ended_at_time
     edits = desk.versions.catch_up(
         call.iri if call.role == was.phase == "do" else None,
-        ended.timestamp() if ended else alive_at + _SILENCE_SECONDS,
+        ended.timestamp() if ended else alive_at,
         checking=call.role == "check",
     )
     if ended is None:

@@ -11,8 +11,8 @@ from typing import Any
 
 from woodox.agents.transcript import read_conversation, read_reply
 from woodox.errors import ModelError, UsageError
-from woodox.memory.branching import lay_out_snapshot
 from woodox.memory.log import Log
+from woodox.memory.snapshots.branching import lay_out_snapshot
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.protocol import Reply, Request

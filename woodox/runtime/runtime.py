@@ -14,8 +14,8 @@ from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard, resolve
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
-from woodox.memory.retention import apply_retention
 from woodox.memory.store import Store
+from woodox.memory.upkeep.retention import apply_retention
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Task
 from woodox.ontology.terms import Document
@@ -28,7 +28,7 @@ from woodox.runtime.replay import Recording
 from woodox.runtime.result import TaskResult, read_result, read_task
 from woodox.runtime.steering import demand_unfinished
 from woodox.runtime.task_run import TaskRun
-from woodox.runtime.watch.reporter import Watcher
+from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.settings.sources import existing_workspace
 
@@ -123,7 +123,9 @@ class Runtime:
         """Run a new task that shares the first `at` steps of `task`, in a folder of its own."""
         node = self._task(task)
         run = self._prepare(self._workspace, settings, on_event, like=node["@id"])
-        branch, folder = branch_off(self._store, run.log, node["@id"], at, workspace)
+        branch, folder = branch_off(
+            self._store, run.log, node["@id"], at, workspace, notifier(on_event)
+        )
         return run.resume(branch, folder)
 
     def replay(self, task: str, *, on_event: Callable[[Event], None] | None = None) -> list[str]:

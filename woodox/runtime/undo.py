@@ -9,22 +9,20 @@ from pathlib import Path
 
 from woodox.agents.versions import snapshots_of, version_nodes
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.authorship import written_between
-from woodox.memory.listing import folders_of
 from woodox.memory.log import Log
 from woodox.memory.owners import owning
-from woodox.memory.restoring import remove_emptied, restore
-from woodox.memory.reversal import Conflict, obstacles, reverse
-from woodox.memory.snapshots import Snapshots
+from woodox.memory.snapshots.authorship import written_between
+from woodox.memory.snapshots.listing import folders_of
+from woodox.memory.snapshots.restoring import remove_emptied, restore
+from woodox.memory.snapshots.reversal import Conflict, obstacles, reverse
+from woodox.memory.snapshots.taking import Snapshots
+from woodox.memory.snapshots.tree import Difference, differences, entries
 from woodox.memory.store import Store
-from woodox.memory.tree import Difference, differences, entries
 from woodox.ontology.nodes import Snapshot, Task, ToolCall, Undo, now
 from woodox.ontology.terms import WX
 from woodox.text import counted
 from woodox.tools.gate import READ_ONLY
 
-# How long a call may go on writing after its owner's last sign of life.
-_MARGIN_SECONDS = 0.5
 _NOTHING = "There is nothing to undo: the workspace holds no change of the task's."
 
 
@@ -133,7 +131,7 @@ def _version(
     log: Log, task: str, snapshots: Snapshots, latest: Snapshot, call: ToolCall, alive: float
 ) -> list[Snapshot]:
     began = call.created_at.timestamp()
-    ended = max(alive, began) + _MARGIN_SECONDS
+    ended = max(alive, began)
     if call.ended_at_time:
         ended = call.ended_at_time.timestamp()
     tree = snapshots.keep(written_between(snapshots.written(), snapshots.workspace, began, ended))

@@ -5,13 +5,13 @@ import re
 
 from woodox.errors import GaveUp, ToolError
 from woodox.memory.blackboard import read_whole
-from woodox.memory.meaning import Embedder
-from woodox.memory.passages import readable
-from woodox.memory.search import search
-from woodox.memory.snippets import describe
+from woodox.memory.search.finding import search
+from woodox.memory.search.meaning import Embedder
+from woodox.memory.search.passages import readable
+from woodox.memory.search.snippets import describe
+from woodox.memory.search.words import parse
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.memory.words import parse
 from woodox.text import counted, one_line
 
 _REFERENCE = re.compile(r"(urn:woodox:\w+:\w+)(?:#(?:L(\d{1,12}))?(?:C(\d{1,12}))?)?")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from woodox.memory.snapshots import FileChange
+from woodox.memory.snapshots.taking import FileChange
 from woodox.validator.cheating.tally import pass_counts, tally
 from woodox.validator.claims import Statement
 from woodox.validator.facts.split import split_claims

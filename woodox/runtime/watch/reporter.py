@@ -14,6 +14,11 @@ Watcher = Callable[[Event], None]
 _FIRST_ARGUMENT = re.compile(r'"(?:command|path|pattern|query|reason)": "((?:[^"\\]|\\.)*)')
 
 
+def notifier(watcher: Watcher | None) -> Callable[[str], None]:
+    """For what there is to say before a task has begun."""
+    return lambda text: watcher(Event("notice", text)) if watcher else None
+
+
 class Reporter:
     def __init__(self, task: str, budgets: Budgets, watcher: Watcher | None) -> None:
         self._task = task

@@ -12,15 +12,15 @@ from woodox.serve.cli.output import print_json, say
 from woodox.text import counted
 
 if TYPE_CHECKING:
-    from woodox.memory.backup import Copied
-    from woodox.memory.removal import Removed
+    from woodox.memory.upkeep.backup import Copied
+    from woodox.memory.upkeep.removal import Removed
 
 
 @command()
 @store_and_json
 def fsck(store: str | None, as_json: bool) -> int:
     """Check the log's hash chains, its blobs and the snapshots, and rebuild the indexes."""
-    from woodox.memory.fsck import check_store
+    from woodox.memory.upkeep.fsck import check_store
 
     report = check_store(place := store_here(store))
     if as_json:
@@ -42,7 +42,7 @@ def fsck(store: str | None, as_json: bool) -> int:
 @store_and_json
 def backup(file: Path, store: str | None, as_json: bool) -> None:
     """Copy the store, which may be in use, to one file."""
-    from woodox.memory.backup import back_up
+    from woodox.memory.upkeep.backup import back_up
 
     copied = back_up(store_here(store), file)
     _report(f"Backed up {counted(copied.tasks, 'task')} to {file}.", copied, as_json)
@@ -53,7 +53,7 @@ def backup(file: Path, store: str | None, as_json: bool) -> None:
 @store_and_json
 def restore(file: Path, store: str | None, as_json: bool) -> None:
     """Check a backup, and put it into a new or empty store."""
-    from woodox.memory.backup import restore
+    from woodox.memory.upkeep.backup import restore
 
     copied = restore(place := store_here(store), file)
     _report(f"Restored {counted(copied.tasks, 'task')} to {place.folder}.", copied, as_json)
@@ -68,7 +68,7 @@ def remove(tasks: tuple[str, ...], store: str | None, as_json: bool) -> None:
     TASK is an IRI, a unique prefix of an id, or `last`.
     """
     from woodox.memory.blackboard import resolve_task
-    from woodox.memory.removal import remove_tasks
+    from woodox.memory.upkeep.removal import remove_tasks
 
     with closing((place := store_here(store)).open_log()) as log:
         removed = remove_tasks(place, log, [resolve_task(log, task) for task in tasks])
@@ -80,7 +80,7 @@ def remove(tasks: tuple[str, ...], store: str | None, as_json: bool) -> None:
 @store_and_json
 def prune(keep_days: str | None, store: str | None, as_json: bool) -> None:
     """Remove old tasks, and give back the room that removed tasks took."""
-    from woodox.memory.retention import prune
+    from woodox.memory.upkeep.retention import prune
     from woodox.settings.schema import Settings
 
     days = Settings.load(Path.cwd(), {"keep_days": keep_days}).keep_days

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from woodox.memory.listing import Unlisted
+from woodox.memory.snapshots.listing import Unlisted
 from woodox.validator.cheating.tokens import is_code
 from woodox.validator.proof.bench import Bench
 from woodox.validator.proof.judges import is_test

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from woodox.memory.listing import Unlisted
+from woodox.memory.snapshots.listing import Unlisted
 
 _INERT = re.compile(r"\.(?:pyc|log)$|/\.(?:cache|vite\w*|tmp)/|\.(?:egg|dist)-info/|/\.lock$")
 _OF_A_NEW_ENVIRONMENT = re.compile(

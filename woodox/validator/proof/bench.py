@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from woodox.memory.listing import Unlisted
-from woodox.memory.snapshots import FileChange
+from woodox.memory.snapshots.listing import Unlisted
+from woodox.memory.snapshots.taking import FileChange
 from woodox.ontology.nodes import Outcome
 
 

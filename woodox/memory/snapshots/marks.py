@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from woodox.memory.listing import Unlisted
-from woodox.memory.notes import Note
+from woodox.memory.snapshots.listing import Unlisted
+from woodox.memory.snapshots.notes import Note
 from woodox.ontology.nodes import Change
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from woodox.errors import UsageError
-from woodox.memory.git import Git, failing_clearly, fields, write_whole
+from woodox.memory.snapshots.git import Git, failing_clearly, fields, write_whole
 from woodox.memory.store import STORE_NAME
 from woodox.ontology.nodes import Change
 

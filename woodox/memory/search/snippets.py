@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from woodox.memory.log import Log
-from woodox.memory.search_index import Hit
+from woodox.memory.search.index import Hit
 from woodox.text import one_line
 
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e|y)$")

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from woodox.errors import DiskFull, UsageError, WoodoxError
-from woodox.memory.branching import prune_snapshots
 from woodox.memory.log import BLOB, Log
-from woodox.memory.named_trees import named_trees
 from woodox.memory.owners import is_owned
 from woodox.memory.querying import clear_dead_readers
+from woodox.memory.snapshots.branching import prune_snapshots
 from woodox.memory.store import Store, discard
+from woodox.memory.upkeep.named_trees import named_trees
 
 _BLOB = re.compile(f"{BLOB}([0-9a-f]{{64}})")
 _LATER = "at the next `woodox prune`."

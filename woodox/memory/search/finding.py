@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from woodox.errors import ModelError
 from woodox.memory.log import Log
-from woodox.memory.meaning import Embedder, embed_more, nearest
-from woodox.memory.search_index import Hit, SearchIndex, with_index
+from woodox.memory.search.index import Hit, SearchIndex, with_index
+from woodox.memory.search.meaning import Embedder, embed_more, nearest
+from woodox.memory.search.words import Query, parse
 from woodox.memory.store import Store
-from woodox.memory.words import Query, parse
 from woodox.text import counted
 
 _MOST_HITS = 5

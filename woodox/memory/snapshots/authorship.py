@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from woodox.memory.listing import above
-from woodox.memory.snapshots import Written
+from woodox.memory.snapshots.listing import above
+from woodox.memory.snapshots.taking import Written
 
 # The clock that stamps files runs up to a tick behind the real one.
 _TICK = 0.02

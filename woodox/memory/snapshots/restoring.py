@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from woodox.memory.listing import above, is_direct
-from woodox.memory.objects import Objects
-from woodox.memory.tree import EXECUTABLE, LINK, Entry
+from woodox.memory.snapshots.listing import above, is_direct
+from woodox.memory.snapshots.objects import Objects
+from woodox.memory.snapshots.tree import EXECUTABLE, LINK, Entry
 
 # Always the same, so that a second try clears away what a killed one left.
 _DRAFT = ".woodox-undo.tmp"

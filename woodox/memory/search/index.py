@@ -13,9 +13,9 @@ from woodox.errors import DiskFull, WoodoxError
 from woodox.memory.database import Database
 from woodox.memory.index import mark_of, marked
 from woodox.memory.log import Log, Record
-from woodox.memory.passages import Passage, passages
+from woodox.memory.search.passages import Passage, passages
+from woodox.memory.search.words import Query, indexed, is_unspaced
 from woodox.memory.store import Store, discard, locked
-from woodox.memory.words import Query, indexed, is_unspaced
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from inotify_simple import INotify, flags  # type: ignore[import-untyped]
 
-from woodox.memory.listing import is_rule
+from woodox.memory.snapshots.listing import is_rule
 
 _EVENTS = (
     *(flags.CREATE, flags.DELETE, flags.MOVED_FROM, flags.MOVED_TO, flags.MOVE_SELF),

@@ -5,10 +5,10 @@ import subprocess
 from collections.abc import Collection
 from pathlib import Path
 
-from woodox.memory.git import Git, failing_clearly
-from woodox.memory.integrity import Problem
 from woodox.memory.log import Log
+from woodox.memory.snapshots.git import Git, failing_clearly
 from woodox.memory.store import Store
+from woodox.memory.upkeep.integrity import Problem
 from woodox.text import one_line
 
 

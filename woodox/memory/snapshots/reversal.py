@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from woodox.memory.listing import above
-from woodox.memory.merging import Clash, merge
-from woodox.memory.restoring import obstacle
-from woodox.memory.snapshots import Snapshots, notes_among
-from woodox.memory.tree import LINK, Difference, Entry
+from woodox.memory.snapshots.listing import above
+from woodox.memory.snapshots.merging import Clash, merge
+from woodox.memory.snapshots.restoring import obstacle
+from woodox.memory.snapshots.taking import Snapshots, notes_among
+from woodox.memory.snapshots.tree import LINK, Difference, Entry
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.git import Git, failing_clearly, fields, lay_out_repository
-from woodox.memory.listing import CACHES, Listing, Rules, Unlisted, is_direct
-from woodox.memory.marks import Marks
-from woodox.memory.notes import Clock, Note
-from woodox.memory.objects import Objects, object_id
-from woodox.memory.scanner import Scanner
-from woodox.memory.stamps import ABSENT, MAX_FILE_BYTES, Stamp, content, stamp
-from woodox.memory.store import Store
-from woodox.memory.tree import (
+from woodox.memory.snapshots.git import Git, failing_clearly, fields, lay_out_repository
+from woodox.memory.snapshots.listing import CACHES, Listing, Rules, Unlisted, is_direct
+from woodox.memory.snapshots.marks import Marks
+from woodox.memory.snapshots.notes import Clock, Note
+from woodox.memory.snapshots.objects import Objects, object_id
+from woodox.memory.snapshots.scanner import Scanner
+from woodox.memory.snapshots.stamps import ABSENT, MAX_FILE_BYTES, Stamp, content, stamp
+from woodox.memory.snapshots.tree import (
     EXECUTABLE,
     LINK,
     PLAIN,
@@ -31,6 +30,7 @@ from woodox.memory.tree import (
     differences,
     entries,
 )
+from woodox.memory.store import Store
 from woodox.ontology.nodes import Change
 
 __all__ = ["CACHES", "MAX_FILE_BYTES", "FileChange", "Snapshots", "Written", "notes_among"]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from woodox.memory import index
 from woodox.memory.database import REMEDY, Damaged
-from woodox.memory.integrity import Problem, log_problems
-from woodox.memory.named_trees import named_trees, tree_problems
-from woodox.memory.search_index import with_index
+from woodox.memory.search.index import with_index
 from woodox.memory.store import Store
+from woodox.memory.upkeep.integrity import Problem, log_problems
+from woodox.memory.upkeep.named_trees import named_trees, tree_problems
 
 
 @dataclass(frozen=True)

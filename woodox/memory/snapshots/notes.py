@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from woodox.memory.git import write_whole
+from woodox.memory.snapshots.git import write_whole
 from woodox.memory.store import Store
 
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from woodox.encoding import detect_encoding
-from woodox.memory.git import Git
-from woodox.memory.objects import Objects
+from woodox.memory.snapshots.git import Git
+from woodox.memory.snapshots.objects import Objects
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")

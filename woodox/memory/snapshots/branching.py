@@ -12,13 +12,13 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from woodox.errors import DiskFull, UsageError
-from woodox.memory.git import Git, failing_clearly, failure, lay_out_repository
-from woodox.memory.listing import Listing, Rules, Unlisted, above, ask_git, is_direct
-from woodox.memory.notes import Clock
-from woodox.memory.objects import Objects
-from woodox.memory.snapshots import notes_among
+from woodox.memory.snapshots.git import Git, failing_clearly, failure, lay_out_repository
+from woodox.memory.snapshots.listing import Listing, Rules, Unlisted, above, ask_git, is_direct
+from woodox.memory.snapshots.notes import Clock
+from woodox.memory.snapshots.objects import Objects
+from woodox.memory.snapshots.taking import notes_among
+from woodox.memory.snapshots.tree import entries
 from woodox.memory.store import Store
-from woodox.memory.tree import entries
 
 _MOST_IGNORED_BYTES = 64 * 1024 * 1024
 # Where an environment names the folder that it was made in: scripts and editable installs.

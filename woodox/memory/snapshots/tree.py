@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from woodox.memory.git import Git, fields
-from woodox.memory.listing import above
-from woodox.memory.objects import Objects
+from woodox.memory.snapshots.git import Git, fields
+from woodox.memory.snapshots.listing import above
+from woodox.memory.snapshots.objects import Objects
 
 PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
 

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from woodox.errors import WoodoxError
-from woodox.memory.listing import Listing, above, is_direct, is_rule, refuse_too_many
-from woodox.memory.stamps import ABSENT, Stamp, stamp
-from woodox.memory.watcher import Watcher
+from woodox.memory.snapshots.listing import Listing, above, is_direct, is_rule, refuse_too_many
+from woodox.memory.snapshots.stamps import ABSENT, Stamp, stamp
+from woodox.memory.snapshots.watcher import Watcher
 
 _MOST_PLACES = 200
 

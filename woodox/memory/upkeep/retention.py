@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
-from woodox.memory.removal import Removed, remove_tasks
 from woodox.memory.store import Store
+from woodox.memory.upkeep.removal import Removed, remove_tasks
 
 # A removal rewrites the log and drops the indexes, so runs let due tasks gather first.
 _SLACK = 1.1

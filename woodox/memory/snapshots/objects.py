@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from woodox.memory.git import Git, failing_clearly, write_whole
+from woodox.memory.snapshots.git import Git, failing_clearly, write_whole
 
 _MOST_LOOSE = 256
 _MOST_LOOSE_BYTES = 16 * 1024 * 1024

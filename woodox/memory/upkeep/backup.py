@@ -12,12 +12,12 @@ from pathlib import Path
 
 from woodox.errors import DiskFull, UsageError, WoodoxError
 from woodox.memory.database import Damaged
-from woodox.memory.git import lay_out_repository
-from woodox.memory.integrity import log_problems
 from woodox.memory.log import Log
-from woodox.memory.named_trees import as_lines, git_of, named_trees, tree_problems
 from woodox.memory.room import NO_ROOM, disk_full
+from woodox.memory.snapshots.git import lay_out_repository
 from woodox.memory.store import Store
+from woodox.memory.upkeep.integrity import log_problems
+from woodox.memory.upkeep.named_trees import as_lines, git_of, named_trees, tree_problems
 
 _LOG, _PACK = "log.sqlite", "snapshots.pack"
 _NOT_A_ZIP = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError)

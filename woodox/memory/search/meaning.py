@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import mul
 from typing import Protocol
 
-from woodox.memory.search_index import Hit, SearchIndex
+from woodox.memory.search.index import Hit, SearchIndex
 
 _MOST_EMBEDDED = 96
 _MOST_COMPARED = 20_000

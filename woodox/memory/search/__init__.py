@@ -1,0 +1,1 @@
+"""Finding an earlier detail by words or by meaning, for `recall`."""

@@ -1,0 +1,1 @@
+"""Versions of the workspace: taking them, writing them out, and taking changes back."""

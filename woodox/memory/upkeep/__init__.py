@@ -1,0 +1,1 @@
+"""Checking, backing up and pruning a store."""
