@@ -195,7 +195,7 @@ def test_damaged_pages_are_named(store, log, begin):
     begin()
     log.close()
     data = store.log_file.read_bytes()
-    store.log_file.write_bytes(data[:4096].ljust(len(data), b"\xff"))
+    store.log_file.write_bytes(data[:8192].ljust(len(data), b"\xff"))
     with closing(store.open_log()) as opened, pytest.raises(UsageError, match="damaged"):
         opened.tasks()
 
