@@ -11,11 +11,12 @@ from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Intervention, Question, Role
 from woodox.runtime.steering import answer_to
 from woodox.runtime.watch.monitor import TaskMonitor
-from woodox.text import one_line
+from woodox.text import clip, one_line
 from woodox.tools.permissions import Permissions
 from woodox.tools.secrets import Secrets
 
 Approver = Callable[[str], bool]
+_LONGEST_SHOWN = 2000
 _NO_SANDBOX = "There is no sandbox."
 
 
@@ -83,9 +84,11 @@ class Consent:
                 raise _Answered
 
         if self.approve is None:
+            shown = question.text
+            if len(shown) > _LONGEST_SHOWN:
+                shown = f"{clip(shown, _LONGEST_SHOWN)}\nFor all of it: woodox show {question.iri}"
             raise Paused(
-                f"{question.reason} This waits for `woodox approve` or `woodox deny`: "
-                f"{one_line(question.text, 2000)}"
+                f"{question.reason} This waits for `woodox approve` or `woodox deny`:\n{shown}"
             )
         with suppress(_Answered), self.monitor.budgets.clock_stopped():
             if isinstance(self.approve, Terminal):
