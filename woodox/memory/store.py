@@ -115,10 +115,12 @@ class Store:
         try:
             yield
         except OSError as error:
-            if error.errno in NO_ROOM:
+            # Oxigraph gives the cause only in words.
+            if error.errno in NO_ROOM or any(os.strerror(code) in str(error) for code in NO_ROOM):
                 raise disk_full(self.folder) from error
             raise UsageError(
-                f"Cannot use the store {self.folder}: {error.strerror}. Give another --store."
+                f"Cannot use the store {self.folder}: {error.strerror or error}. "
+                "Give another --store."
             ) from error
 
     def _ignore_rules(self) -> bytes:
