@@ -1,4 +1,5 @@
 import json
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,6 +7,7 @@ from support.endpoint import MODEL, Endpoint
 
 from woodox.errors import ModelError, UsageError
 from woodox.models import entailment
+from woodox.models.choose_entailer import entailer_for
 from woodox.models.endpoint import EndpointModel
 from woodox.models.entailment import open_entailer
 
@@ -42,7 +44,12 @@ def test_with_nothing_to_run_on_the_remedy_is_named(no_extra):
 
 
 def test_nothing_is_opened_until_there_is_a_pair(no_extra):
-    assert open_entailer(None, pytest.fail, quiet).entail([]) == []
+    def chat():
+        raise ModelError("Opened")
+
+    entailer = entailer_for(None, chat, quiet)()
+    with pytest.raises(ModelError, match="Opened"):
+        entailer.entail([("A passage.", "A claim.")])
 
 
 def test_the_endpoint_is_asked_in_structured_batches(no_extra):
@@ -172,3 +179,17 @@ def test_the_default_models_tell_the_three_cases_apart(premise, claims):
     pytest.importorskip("torch")
     scores = open_entailer(None, None, quiet).entail([(premise, claim) for claim in claims])
     assert [each.index(max(each)) for each in scores] == [0, 1, 2]
+
+
+def test_one_huge_input_does_not_drown_the_rest_in_eight_bits():
+    torch = pytest.importorskip("torch")
+    if "fbgemm" not in torch.backends.quantized.supported_engines:
+        pytest.skip("Eight bits are used on x86 only")
+    from woodox.models.embedded.entailment import _Int8Linear
+
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(256, 64).requires_grad_(False), torch.randn(8, 256)
+    inputs[:, 0], linear.weight[:, 0] = 100, 0
+    with warnings.catch_warnings(action="ignore"):
+        error = _Int8Linear(linear)(inputs) - linear(inputs)
+    assert error.norm() < 0.2 * linear(inputs).norm()

@@ -1,7 +1,6 @@
 """Does a passage entail a claim? Asked of a local classifier, or else of the chat endpoint."""
 
 import json
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, Protocol
 
@@ -40,40 +39,21 @@ class Entailer(Protocol):
 def open_entailer(
     name: str | None, chat: Callable[[], Model] | None, notify: Callable[[str], None]
 ) -> Entailer:
-    """Nothing is loaded or contacted until the first pair is judged."""
     if has_local_extra():
-        return _Lazy(lambda: _open_classifier(name, notify))
+        from woodox.models.embedded.entailment import Classifier
+
+        return Classifier(name and name.removeprefix(EMBEDDED), notify)
     if name:
         raise UsageError(
             f"The entailment model '{inert(name)}' needs the `local` extra. In a clone, run "
             "`pip install '.[local]'`, or name no model and set --base-url."
         )
     if chat:
-        return _Lazy(lambda: ChatEntailer(chat()))
+        return ChatEntailer(chat())
     raise UsageError(
         "Checking these claims needs an entailment model. In a clone, run "
         "`pip install '.[local]'`, or use an endpoint with --base-url and --model."
     )
-
-
-def _open_classifier(name: str | None, notify: Callable[[str], None]) -> Entailer:
-    from woodox.models.embedded.entailment import Classifier
-
-    return Classifier(name and name.removeprefix(EMBEDDED), notify)
-
-
-class _Lazy:
-    def __init__(self, load: Callable[[], Entailer]) -> None:
-        self._load = load
-        self._loaded: Entailer | None = None
-        self._loading = threading.Lock()
-
-    def entail(self, pairs: Sequence[Pair]) -> Sequence[Scores]:
-        if not pairs:
-            return []
-        with self._loading:
-            self._loaded = self._loaded or self._load()
-        return self._loaded.entail(pairs)
 
 
 class _Label(BaseModel, extra="forbid"):

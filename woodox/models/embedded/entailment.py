@@ -4,6 +4,7 @@ import re
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import torch
@@ -21,6 +22,7 @@ Scores = tuple[float, float, float]
 _LONGEST_INPUT = 512
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
 _ENTAILED, _NEUTRAL, _CONTRADICTED = range(3)
+_HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5] * 5)
 _LABELS = {
     _NEUTRAL: r"neutral|no[nt]|un|in|nei|halluc|label_0|0",
     _ENTAILED: r"entail|support|consistent|faithful|factual|label_1|1",
@@ -185,20 +187,30 @@ class _Deberta:
 
 
 class _Int8Linear(torch.nn.Module):
-    """Scales each token by itself. With one scale for all, a few huge values drown the rest."""
+    """A few huge inputs would drown the rest in eight bits.
+
+    So each token is scaled by itself, and its values are spread over their neighbours by a
+    rotation, which the same rotation of the weights undoes.
+    """
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
-        scales = linear.weight.abs().amax(1).clamp_min(1e-8) / 127
+        rotated = _rotated(linear.weight)
+        scales = rotated.abs().amax(1).clamp_min(1e-8) / 127
         zeros = torch.zeros(len(scales), dtype=torch.long)
-        weight = torch.quantize_per_channel(linear.weight, scales, zeros, 0, torch.qint8)
+        weight = torch.quantize_per_channel(rotated, scales, zeros, 0, torch.qint8)
         self._packed = torch.ops.quantized.linear_prepack(weight, None)
         self._bias = linear.bias
 
     def forward(self, inputs: torch.Tensor) -> Any:
-        scales = inputs.abs().amax(-1, keepdim=True).clamp_min_(1e-8)
-        outputs = torch.ops.quantized.linear_dynamic(inputs / scales, self._packed, True)
+        rotated = _rotated(inputs)
+        scales = rotated.abs().amax(-1, keepdim=True).clamp_min_(1e-8)
+        outputs = torch.ops.quantized.linear_dynamic(rotated.div_(scales), self._packed, True)
         return torch.addcmul(self._bias, outputs, scales)
+
+
+def _rotated(rows: torch.Tensor) -> torch.Tensor:
+    return (rows.reshape(-1, len(_HADAMARD)) @ _HADAMARD).view_as(rows)
 
 
 def _quantize(model: Any) -> None:
