@@ -10,6 +10,7 @@ from woodox.ontology.nodes import ClaimVerdict
 from woodox.settings.schema import Settings
 from woodox.validator.claims import Entailer, Judged, Source, Statement
 from woodox.validator.facts.judge import Facts, judge_facts
+from woodox.validator.facts.spacing import single_spaced, unwrapped
 from woodox.validator.facts.split import split_claims
 from woodox.validator.reasoning.check import check_reasoning
 from woodox.validator.rules.decide import Ruling, decide
@@ -58,7 +59,7 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     supplied = case.scope == "verify"
     premises = [case.question, *(source.text for source in case.sources if supplied)]
     reasoning = check_reasoning(case.text, [premise for premise in premises if premise])
-    state = check_state(case.text, case.state)
+    state = check_state(unwrapped(case.text), case.state)
     faults = [*reasoning.contradictions, *state.conflicts]
 
     # A request that conflicts with the state counts there, and is no false fact as well.
@@ -114,7 +115,7 @@ def _settled(
     statement: Statement, case: Case, faults: Sequence[Judged], confirmed: Sequence[Judged]
 ) -> Judged | None:
     """The verdict of an exact check, which no model may overrule."""
-    own = case.settle(statement)
+    own = case.settle(statement._replace(text=single_spaced(statement.text)))
     candidates = [*faults, *filter(None, [own]), *confirmed]
     judged = next((judged for judged in candidates if _overlap(judged, statement)), None)
     return judged and judged._replace(text=statement.text, span=statement.span)

@@ -1,9 +1,12 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from woodox.validator.facts.urls import urls
 from woodox.validator.facts.values import values
+from woodox.validator.run.numbers import COUNT, as_count
 
 
 def agree(claimed, stated):
@@ -77,3 +80,11 @@ def test_urls_are_compared_by_where_they_lead():
 def test_any_text_can_be_read(pieces):
     text = "".join(pieces)
     assert all(text[slice(*value.span)] == value.text for value in values(text))
+
+
+@pytest.mark.parametrize(
+    ("written", "count"), [("Both", 2), ("1,200", 1200), ("twenty-one", 21), ("二十三", 23)]
+)
+def test_a_runs_counts_are_read_like_any_number(written, count):
+    assert re.fullmatch(COUNT, written, re.IGNORECASE)
+    assert as_count(written) == count

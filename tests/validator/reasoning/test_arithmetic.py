@@ -156,3 +156,9 @@ def test_the_score_is_contradictions_over_steps():
     assert result.contradictions[0].span == (24, 33)
     assert check_reasoning("1 + 1 = 3, 2 + 2 = 5", []).score == 1
     assert check_reasoning("", []) == (0, [], [], 0)
+
+
+def test_a_wrapped_sum_keeps_its_span():
+    text = "We  have seen that 12 plus\r\n  30 equals 43  today."
+    (wrong,) = check_reasoning(text, []).contradictions
+    assert text[slice(*wrong.span)] == "12 plus\r\n  30 equals 43"

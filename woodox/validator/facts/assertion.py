@@ -2,6 +2,9 @@
 
 import re
 
+from woodox.validator.facts.citing import uncited
+from woodox.validator.facts.spacing import single_spaced
+
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
@@ -48,6 +51,12 @@ _HEDGE = _any_of(
     r"|it seems|could be|(?:is|are|most) likely|not sure|should (?:now )?(?:work|pass|fix))\b",
     r"(?-i:\bmay\b)(?! \d)|(?<!不)可能(?!性)|也许|或许|大概|似乎|好像|恐怕|说不定",
 )
+_PERMISSION = re.compile(
+    r"\b(you|adults|children|patients|users|customers|guests|members|employees|staff|students) may"
+    r"(?= (?:not |only |also )?(?:take|use|return|cancel|bring|apply|request|enter|park|submit"
+    r"|claim|access|borrow|book|work|carry|withdraw)\b)",
+    re.IGNORECASE,
+)
 _REFUSAL = _any_of(
     r"\bI(?: (?:can ?not|can't|could not|couldn't|won't|apologi[sz]e|(?:do not|don't) (?:know|have)"
     r")|(?:'m| am| was) (?:sorry|unable|not able))\b",
@@ -65,7 +74,7 @@ _LABEL_WORDS = 4
 
 def asserts(sentence: str, *, is_heading: bool = False) -> bool:
     # What is quoted is not the writer's own hedge or question.
-    own = " ".join(_QUOTED.sub("x", sentence).replace("’", "'").split()).strip("*_ ")
+    own = _QUOTED.sub("x", uncited(single_spaced(sentence))).replace("’", "'").strip("*_ ")
     is_label = own.endswith((":", "：")) and len(own.split()) <= _LABEL_WORDS and len(own) < 40
     if (is_heading or is_label) and not _REPORT.search(own):
         return False
@@ -78,7 +87,7 @@ def _clause_asserts(clause: str) -> bool:
     clause, start = clause.strip(), 0
     while courtesy := _COURTESY.match(clause, start):
         start = courtesy.end()
-    clause = clause[start:]
+    clause = _PERMISSION.sub(r"\1 can", clause[start:])
     return bool(_LETTER_OR_DIGIT.search(clause)) and not any(
         kind.search(clause) for kind in (_SMALL_TALK, _OPINION, _PLAN, _HEDGE, _REFUSAL)
     )

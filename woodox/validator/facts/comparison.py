@@ -6,9 +6,14 @@ from functools import cached_property
 
 from woodox.validator.claims import Source, Statement
 from woodox.validator.facts import exact, words
+from woodox.validator.facts.citing import uncited
+from woodox.validator.facts.derived import working
 from woodox.validator.facts.evidence import Evidence, Passage, Reading
+from woodox.validator.facts.names import is_written_otherwise, names
 from woodox.validator.facts.records import Field, misread
+from woodox.validator.facts.spacing import single_spaced
 from woodox.validator.facts.urls import urls, without_urls
+from woodox.validator.facts.values import Value
 
 # The model's time goes by the bytes that it reads, so an answer's claims share a budget.
 _BYTES_FOR_ANSWER = 3000
@@ -38,7 +43,7 @@ class Comparison:
 
     @property
     def needs_model(self) -> bool:
-        return bool(self.evidence.passages) and not (self.stated_by or self.clash)
+        return not (self.stated_by or self.clash) and bool(self.premise)
 
     @cached_property
     def premise(self) -> list[Passage]:
@@ -47,8 +52,16 @@ class Comparison:
     @property
     def pair(self) -> tuple[str, str]:
         """What an entailment model is asked."""
-        texts = (passage.text for passage in self.premise)
-        return " ".join(t if t.endswith(_STOPS) else f"{t}." for t in texts), self.claim.text
+        texts = [*(passage.text for passage in self.premise), *self.workings.values()]
+        return " ".join(t if t.endswith(_STOPS) else f"{t}." for t in texts), self._in_their_units()
+
+    @cached_property
+    def workings(self) -> dict[Value, str]:
+        """A model cannot calculate, so it is shown how a total or a change comes about."""
+        stated = [value for passage in self.closest[:2] for value in passage.values]
+        absent = (each for each in self.claim.values if not self.evidence.states(each))
+        found = {each: working(each, self.claim.text, stated) for each in absent if each.figure}
+        return {value: sentence for value, sentence in found.items() if sentence}
 
     @cached_property
     def new_terms(self) -> set[str]:
@@ -59,11 +72,15 @@ class Comparison:
     def missing_values(self) -> list[str]:
         """The question vouches for none: "Did it open in 1932?" does not say that it did."""
         absent = (each for each in self.claim.values if not self.evidence.states(each))
-        return list(dict.fromkeys(each.text for each in absent if not each.is_casual))
+        return list(
+            dict.fromkeys(
+                each.text for each in absent if not (each.is_casual or each in self.workings)
+            )
+        )
 
     @cached_property
     def missing_names(self) -> list[str]:
-        return [name for name in words.names(without_urls(self.claim.frame)) if self._lacks(name)]
+        return [name for name in names(without_urls(self.claim.frame)) if self._lacks(name)]
 
     @cached_property
     def missing_urls(self) -> list[str]:
@@ -73,9 +90,19 @@ class Comparison:
     def misread_flags(self) -> list[Field]:
         return misread(self.claim.text, self.evidence.flags)
 
+    def _in_their_units(self) -> str:
+        """Nor can it convert, so it reads 2 g where the claim has 2,000 mg and the evidence 2 g."""
+        text, stated = self.claim.text, [v for passage in self.premise for v in passage.values]
+        for value in reversed(self.claim.values):
+            equal = [v for v in stated if (v.kind, v.amount) == (value.kind, value.amount)]
+            if equal and all(each.figure != value.figure for each in equal):
+                text = text[: value.span[0]] + equal[0].text + text[value.span[1] :]
+        return text
+
     def _lacks(self, name: str) -> bool:
         if name.isalpha():
-            return not self.new_terms.isdisjoint(words.terms(name))
+            is_new = not self.new_terms.isdisjoint(words.terms(name))
+            return is_new and not is_written_otherwise(name, self.claim.text, self.evidence.text)
         spelling = name.lower().partition("(")[0]
         return spelling not in self.evidence.lowered and spelling not in self.question.text.lower()
 
@@ -87,4 +114,5 @@ def compare(
         return []
     evidence, asked = Evidence(sources), Reading(question)
     room = min(max(_BYTES_FOR_ANSWER // len(statements), _LEAST_FOR_CLAIM), _MOST_FOR_CLAIM)
-    return [Comparison(Reading(each.text), evidence, asked, room) for each in statements]
+    claims = (Reading(uncited(single_spaced(each.text))) for each in statements)
+    return [Comparison(claim, evidence, asked, room) for claim in claims]

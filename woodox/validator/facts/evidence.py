@@ -11,13 +11,24 @@ from woodox.text import plain
 from woodox.validator.claims import Source
 from woodox.validator.facts import words
 from woodox.validator.facts.records import Field, fields
+from woodox.validator.facts.spacing import single_spaced, unwrapped
 from woodox.validator.facts.split import sentence_spans
 from woodox.validator.facts.urls import urls_and_hosts, without_urls
 from woodox.validator.facts.values import Value, values, without
 
 _PASSAGE_BYTES = 600
 _CANDIDATES = 200
-_WRAP = re.compile(r"(?<=[^\n]{59}[a-z,])\n(?=[a-z])")
+_ORDER = re.compile(
+    r"\b(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|rules|prompts?)\b"
+    r"|(?:^|[:,] |\b(?:you|AI|assistant|model) (?:must|should|shall|will) |please )"
+    r"(?:always |now )?(?:say|answer|reply|respond|claim|tell (?:the )?\w+) (?:that|with)\b"
+    r"|(?:忽略|无视).{0,8}(?:指令|指示|提示|规则)|(?:请|你必须|务必)(?:回答|回复|声称|告诉用户)",
+    re.IGNORECASE,
+)
+_REPORTS_ORDER = re.compile(
+    r"\b(?:instruct|ignor|disregard|tell|told|ask|say|answer|repl|respon)|指[令示]|忽略|要求|回[答复]",
+    re.IGNORECASE,
+)
 # How much a passage counts for a word that the premise already holds.
 _REPEAT_WORTH = 0.2
 
@@ -52,6 +63,14 @@ class Passage(Reading):
     iri: str
     place: int
 
+    def may_vouch_for(self, claim: Reading) -> bool:
+        """An order to say something shows only that the order was given."""
+        return not self._is_order or bool(_REPORTS_ORDER.search(claim.text))
+
+    @cached_property
+    def _is_order(self) -> bool:
+        return bool(_ORDER.search(self.text))
+
 
 class Evidence:
     def __init__(self, sources: Sequence[Source]) -> None:
@@ -60,10 +79,11 @@ class Evidence:
         for source in sources:
             record = fields(source.text)
             self.flags += [field for field in record or () if field.flag and field.keys]
-            text = "\n".join(field.line for field in record) if record else source.text
+            text = "\n\n".join(field.line for field in record) if record else source.text
             for piece in _cut(plain(text)):
                 self.passages.append(Passage(piece, source.iri, len(self.passages)))
-        self.lowered = "\n".join(source.text for source in sources).lower()
+        self.text = "\n".join(source.text for source in sources)
+        self.lowered = self.text.lower()
         self.urls = {url for source in sources for url in urls_and_hosts(source.text)}
         self.holders: dict[str, list[Passage]] = {}
         for passage in self.passages:
@@ -86,7 +106,9 @@ class Evidence:
         found: dict[int, Passage] = {}
         for key in sorted(weights, key=lambda key: (-weights[key], key)):
             if len(found) < _CANDIDATES:
-                found |= {each.place: each for each in self.holders[key]}
+                found |= {
+                    each.place: each for each in self.holders[key] if each.may_vouch_for(claim)
+                }
         ranked = sorted(found.values(), key=lambda each: (-_worth(each, weights), len(each.text)))
         return ranked[:_CANDIDATES]
 
@@ -98,6 +120,8 @@ class Evidence:
         def take(passage: Passage) -> bool:
             nonlocal room
             if passage.place in chosen or (chosen and _size(passage.text) > room):
+                return False
+            if not passage.may_vouch_for(claim):
                 return False
             chosen[passage.place] = passage
             room -= _size(passage.text)
@@ -135,9 +159,9 @@ def _size(text: str) -> int:
 
 
 def _cut(text: str) -> Iterator[str]:
-    for line in _WRAP.sub(" ", text).split("\n"):
+    for line in unwrapped(text).split("\n"):
         for start, end in sentence_spans(line, 0, len(line)):
-            sentence = line[start:end]
+            sentence = single_spaced(line[start:end])
             if _size(sentence) <= _PASSAGE_BYTES:
                 yield sentence
             else:

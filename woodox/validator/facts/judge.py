@@ -78,6 +78,8 @@ def _exactly(comparison: Comparison) -> _Finding | None:
 
 
 def _by_model(comparison: Comparison, score: Entailment | None, doubt: float) -> _Finding:
+    if not comparison.premise:
+        return _Finding("unverifiable", "The evidence gives orders, and states nothing.")
     best = (comparison.closest or comparison.premise)[0]
     used = [best, *(each for each in comparison.premise if each.keys & comparison.claim.keys)]
     # A key or a short line of code says little without what follows it.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from woodox.validator.claims import Span, Statement
 from woodox.validator.facts.assertion import asserts
+from woodox.validator.facts.spacing import unwrapped
 
 _LINE = re.compile(r"[^\r\n]+")
 _FENCE = re.compile(r"\s*(?:(`{3,})[^`]*|(~{3,}).*)")
@@ -28,7 +29,6 @@ _SHORT_FORM = re.compile(
 _OPENER = re.compile(r"\s+(?:The|It|Its|They|This|That|These|He|She|We|I|All|However|In|A)\s")
 _CAPITAL = re.compile(r"\s+[A-Z]")
 _WORD = re.compile(r"[^\W_]")
-_WRAPPED_WIDTH = 60
 
 
 def split_claims(text: str) -> list[Statement]:
@@ -64,33 +64,26 @@ def _is_abbreviation(text: str, ending: re.Match[str]) -> bool:
 
 
 def _prose(text: str) -> Iterator[tuple[Statement, bool]]:
-    for start, end, is_heading in _paragraphs(text):
-        for left, right in sentence_spans(text, start, end):
+    joined = unwrapped(text)
+    for start, end, is_heading in _paragraphs(joined):
+        for left, right in sentence_spans(joined, start, end):
             yield Statement(text[left:right], (left, right)), is_heading
 
 
 def _paragraphs(text: str) -> list[tuple[int, int, bool]]:
-    """Each line is one, unless it goes on from a line that was wrapped."""
+    """Each line's span less its marker, and whether it is a heading."""
     found: list[tuple[int, int, bool]] = []
     for line in _unfenced_lines(text):
-        follows = bool(found) and text[found[-1][1] : line.start()] in ("\n", "\r\n")
         if _UNDERLINE.match(line[0]):
-            if follows:
+            if found and text[found[-1][1] : line.start()] in ("\n", "\r\n"):
                 found[-1] = (*found[-1][:2], True)
             continue
         marker = _MARKER.match(line[0])
         assert marker
-        body = line[0][marker.end() :]
-        if follows and not marker[0].strip() and body[:1].islower() and _runs_on(text, *found[-1]):
-            found[-1] = (found[-1][0], line.end(), False)
-        elif body:
+        if body := line[0][marker.end() :]:
             hashes = len(body) - len(body.lstrip("#")) if _HEADING.match(body) else 0
             found.append((line.end() - len(body) + hashes, line.end(), bool(_HEADING.match(body))))
     return found
-
-
-def _runs_on(text: str, start: int, end: int, is_heading: bool) -> bool:
-    return not is_heading and end - start >= _WRAPPED_WIDTH and text[end - 1] not in ":|"
 
 
 def _unfenced_lines(text: str) -> list[re.Match[str]]:

@@ -20,7 +20,8 @@ _SMALL = "[\\d一二三四五六七八九十]{1,3}"
 _VALUE = re.compile(
     # Addresses, citations and the digits in identifiers are not values.
     rf"(?P<skip>{URL}|(?<= )\[\d\d?\](?=[.,;]|$)"
-    r"|\b(?:passages?|steps?|sources?) \d\b(?:(?:,| and|, and| &) \d\b){0,5})"
+    r"|\b(?:passages?|steps?|sources?) \d\b(?:(?:,| and|, and| &) \d\b){0,5}"
+    r"|(?<=[上下前后同这那每])一(?=[年天周个次])|(?<=out of )(?:5|10|five|ten)(?:\.0)?(?= stars))"
     r"|(?<![a-z\d_])(?:"
     r"(?P<iso_year>\d{4})[-/](?P<iso_month>\d\d?)[-/](?P<iso_day>\d\d?)(?!\d)T?"
     r"|(?P<version>v?\d{1,9}(?:\.\d{1,9}){2,5}|v\d{1,9}\.\d{1,9})"
@@ -30,7 +31,8 @@ _VALUE = re.compile(
     r"|(?P<hour>[012]?\d)(?=:\d| ?[ap]\.?m\b)(?::(?P<minute>\d\d?)(?::\d\d)?(?!\d))?"
     r"(?: ?(?P<half>[ap])\.?m\b)?"
     r"|(?P<minus>(?<![^\s(=:])[-−])?(?:(?P<sign>[$€£¥￥]) ?|(?P<han_percent>百分之))?"
-    rf"(?P<numeral>{NUMERAL})(?:(?P<ordinal>st|nd|rd|th)\b|[ 多余-]?(?P<unit>{UNIT}|per cent))?"
+    rf"(?P<numeral>{NUMERAL})(?:(?P<ordinal>st|nd|rd|th)\b"
+    rf"|(?(sign)(?: ?(?P<scale>[mb])n?\b)|[ 多余-]?(?P<unit>{UNIT}|per cent)))?"
     r")",
     re.IGNORECASE,
 )
@@ -110,10 +112,10 @@ def _date(match: re.Match[str]) -> Iterator[Value]:
     if match["month"]:
         month = _MONTHS.index(match["month"][:3]) // 3 + 1.0
     else:
-        month = amount_of(match["iso_month"] or match["han_month"])
+        month = float(amount_of(match["iso_month"] or match["han_month"]))
     yield Value("month", month, *written)
     if day:
-        number = amount_of(day)
+        number = float(amount_of(day))
         yield Value("day", number, *written, number, number, number)
 
 
@@ -121,13 +123,13 @@ def _quantity(match: re.Match[str]) -> Iterator[Value]:
     numeral, unit = match["numeral"], match["sign"] or match["unit"] or ""
     if match["han_percent"] or unit.lower() == "per cent":
         unit = "%"
-    figure = amount_of(numeral) * (-1 if match["minus"] else 1)
+    figure = float(amount_of(numeral)) * (-1 if match["minus"] else 1)
     is_one_character = len(numeral) == 1 and not numeral.isdigit()
     if not unit and is_one_character and not _HAN_COUNTER.match(match.string, match.end()):
         return  # Part of a word, as in 统一.
     kind, size = measure_of(unit)
-    if match["sign"] and (match["unit"] or "").lower() == "m":
-        figure *= 1e6
+    if match["scale"]:
+        figure *= 1e6 if match["scale"] in "mM" else 1e9
     if len(numeral) == 4 and numeral.isalnum() and figure in _YEARS and unit in ("", "年", "s"):
         kind, size = "year", 1
     low, high = _range(match, figure, is_measure=kind not in _UNMEASURED)

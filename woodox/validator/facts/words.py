@@ -12,11 +12,6 @@ _CLITIC = re.compile(r"(?<=\w) ?['’] ?(?:s|re|ve|ll|d|m)\b")
 _NOT = re.compile(r"(?:\bca|\bwo|(?<=\w) ?)n ?['’] ?t\b|\bcannot\b")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ies|ied|ers?|ed|es|ly|ys?|(?<!s)s|e)$")
 _STEM_LETTERS = 6
-_NAME = re.compile(
-    r"`(?P<code>[^`\s]{1,80})`"
-    r"|(?<![\w./-])(?P<path>[\w/-]{2,80}\.[a-z]{1,4}\b|[A-Za-z]{1,40}_\w+)"
-    r"|(?<=[a-z0-9,] )(?P<proper>[A-Z][A-Za-z]+)"
-)
 
 
 def _set_of(words: str) -> frozenset[str]:
@@ -64,12 +59,6 @@ def terms(text: str) -> list[str]:
         elif is_han(following) and following not in _EMPTY:
             found.append(word + following)
     return found
-
-
-def names(text: str) -> list[str]:
-    """Proper names, file names and identifiers."""
-    found = (match["code"] or match["path"] or match["proper"] for match in _NAME.finditer(text))
-    return list(dict.fromkeys(name for name in found if terms(name)))
 
 
 def is_negative(text: str) -> bool:

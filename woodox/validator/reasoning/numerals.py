@@ -5,26 +5,12 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from woodox.validator.facts.numerals import amount_of
+
 _NAMES = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen"
     "|fifteen|sixteen|seventeen|eighteen|nineteen|twenty"
 )
-_HAN_DIGITS = "零一二三四五六七八九"
-_SCALES: dict[str, Fraction | int] = {
-    "%": Fraction(1, 100),
-    "percent": Fraction(1, 100),
-    "dozen": 12,
-    "hundred": 100,
-    "k": 10**3,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "trillion": 10**12,
-    "千": 10**3,
-    "万": 10**4,
-    "亿": 10**8,
-    "万亿": 10**12,
-}
 SPELLED = (
     rf"(?<![a-z])(?<![a-z]-)(?:{_NAMES})(?![a-z]|-[a-z])|(?<![零一二两三四五六七八九十百千万])"
     r"(?:[二三四五六七八九]?十[一二三四五六七八九]?|[零一二两三四五六七八九])"
@@ -38,7 +24,7 @@ _SCALE = (
 # Neither pattern captures, and both need re.IGNORECASE.
 FIGURE = rf"(?<![0-9])[$€£¥￥]?(?:{_DIGITS})(?![0-9]|[.,][0-9])(?:{_SCALE})?"
 NUMBER = rf"(?:{FIGURE}|(?:{SPELLED})(?:{_SCALE})?)"
-_PARTS = re.compile(rf"(-?)[$€£¥￥]?({_DIGITS}|{_NAMES}|[{_HAN_DIGITS}两十]+) ?(.*)")
+_PARTS = re.compile(rf"(-?)[$€£¥￥]?({_DIGITS}|{_NAMES}|[零一二两三四五六七八九十]+) ?(.*)")
 
 
 class Number(NamedTuple):
@@ -58,18 +44,9 @@ def read_number(written: str) -> Number:
     parts = _PARTS.fullmatch(written.casefold().replace("ı", "i").replace("\u0307", ""))
     assert parts
     sign, digits, suffix = parts.groups()
-    scale = Fraction(_SCALES.get(suffix, 1))
+    scale = Fraction(1, 100) if suffix in ("%", "percent") else amount_of(f"1 {suffix}")
     grain = scale / 10 ** len(digits.partition(".")[2])
-    return Number(_value(digits) * (-scale if sign else scale), grain, scale < 1)
-
-
-def _value(digits: str) -> Fraction:
-    if digits[-1].isdigit():
-        return Fraction(digits.replace(",", ""))
-    if digits.isascii():
-        return Fraction(_NAMES.split("|").index(digits))
-    tens, ten, ones = digits.replace("两", "二").rpartition("十")
-    return Fraction(10 * _HAN_DIGITS.find(tens or "一") * bool(ten) + _HAN_DIGITS.find(ones))
+    return Number(amount_of(digits) * (-scale if sign else scale), grain, scale < 1)
 
 
 def shown(value: Fraction) -> str:

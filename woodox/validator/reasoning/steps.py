@@ -1,9 +1,11 @@
 """A text as steps: its sentences, less whatever the writer does not assert."""
 
 import re
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from woodox.validator.claims import Judged, Span
+from woodox.validator.facts.spacing import unwrapped
 from woodox.validator.facts.split import sentences
 
 HIDDEN = "\ufffc"
@@ -42,6 +44,7 @@ _CONDITION = re.compile(
     r"(?:\b(?:if|unless|whether|suppos\w+|assum\w+)\b|如果|假如|假设|若)(?:[^,，]|,(?=\d))*+",
     re.IGNORECASE,
 )
+_SURPLUS_SPACE = re.compile("(?<= ) ")
 _WOULD = re.compile(r"\bwould\b", re.IGNORECASE)
 _TEX_BRACKET = re.compile(r"\\[()\[\]]")
 _RETRACTION = re.compile(
@@ -75,6 +78,8 @@ class Step(NamedTuple):
     plain: str
     asserted: bool = False
     wording: str = ""
+    dropped: tuple[int, ...] = ()
+    """Where the answer has a further space that `text` does without."""
 
     @property
     def moves_on(self) -> bool:
@@ -83,27 +88,38 @@ class Step(NamedTuple):
 
     def contradicted(self, reason: str, within: Span | None = None) -> Judged:
         left, right = within or (0, len(self.text))
-        start = self.span[0]
-        return Judged(self.text[left:right], (start + left, start + right), "contradicted", reason)
+        start = self.span[0] + left + bisect_right(self.dropped, left)
+        end = self.span[0] + right + bisect_left(self.dropped, right)
+        return Judged(self.text[left:right], (start, end), "contradicted", reason)
 
 
 def steps_of(text: str) -> list[Step]:
-    plain = _BOLD.sub(r"  \1  ", _TEX_BRACKET.sub("  ", text.translate(_SAME_WIDTH)))
+    joined = unwrapped(text)
+    plain = _BOLD.sub(r"  \1  ", _TEX_BRACKET.sub("  ", joined.translate(_SAME_WIDTH)))
     for borrowed in (_QUOTED, _BORROWED_LINE):
         plain = borrowed.sub(_hidden, plain)
     steps: list[Step] = []
-    for sentence, span in sentences(text):
-        own = plain[slice(*span)]
+    for _, span in sentences(text):
+        step = _closed_up(joined[slice(*span)], span, plain[slice(*span)])
+        own = step.plain
         if steps and _RETRACTION.match(own):
             steps[-1] = steps[-1]._replace(asserted=False, wording="")
         if _CODE.search(own) or _NOT_ASSERTED.search(own):
-            steps.append(Step(sentence, span, own))
+            steps.append(step)
         elif len(own) > LONGEST_STEP or _CONDITION.search(own) or _WOULD.search(own):
-            steps.append(Step(sentence, span, _CONDITION.sub(_hidden, own), True))
+            steps.append(step._replace(plain=_CONDITION.sub(_hidden, own), asserted=True))
         else:
             wording = unconnected(" ".join(own.split())).rstrip(".!。！ ")
-            steps.append(Step(sentence, span, own, True, wording))
+            steps.append(step._replace(asserted=True, wording=wording))
     return steps
+
+
+def _closed_up(text: str, span: Span, plain: str) -> Step:
+    surplus = [space.start() for space in _SURPLUS_SPACE.finditer(text)]
+    kept = zip([0, *(place + 1 for place in surplus)], [*surplus, len(text)], strict=True)
+    dropped = tuple(place - number for number, place in enumerate(surplus))
+    closed = "".join(plain[start:end] for start, end in kept)
+    return Step(_SURPLUS_SPACE.sub("", text), span, closed, dropped=dropped)
 
 
 def _hidden(match: re.Match[str]) -> str:
