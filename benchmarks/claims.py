@@ -21,13 +21,13 @@ CHUNK = re.compile(r"(?s).{1,400}(?:\s|$)|.{1,200}")
 BINS = 5
 
 
-def product(row: dict, entailer: Entailer | None) -> Assessment:
+def product(row: dict, entailer: Entailer | None, rules: Sequence = DEFAULT_RULES) -> Assessment:
     """What `woodox.verify` does, with the default settings and rules."""
     sources = [Source(f"urn:source:{n}", text) for n, text in enumerate(row["evidence"])]
     case = Case(
         row["text"], row.get("question") or "", sources, entailer=entailer and (lambda: entailer)
     )
-    return assess(case, DEFAULT_RULES, Settings())
+    return assess(case, rules, Settings())
 
 
 def overlap(row: dict) -> float:

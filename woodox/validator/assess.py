@@ -10,6 +10,7 @@ from woodox.ontology.nodes import ClaimVerdict
 from woodox.settings.schema import Settings
 from woodox.validator.claims import Entailer, Judged, Source, Statement
 from woodox.validator.facts.judge import Facts, judge_facts
+from woodox.validator.facts.remarks import risk_of_remarks
 from woodox.validator.facts.spacing import single_spaced, unwrapped
 from woodox.validator.facts.split import split_claims
 from woodox.validator.reasoning.check import check_reasoning
@@ -81,6 +82,8 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
 
     verdicts = [*case.criteria, *(claim.verdict for claim in claims)]
     risk = 1 - (1 - facts.risk) * (1 - reasoning.risk)
+    if supplied and case.sources:
+        risk = max(risk, risk_of_remarks(case.text, premises))
     if not reasoning.contradictions and any(
         j and j.verdict == "contradicted" for j in exact.values()
     ):

@@ -4,6 +4,7 @@ import pytest
 
 from woodox.validator.claims import Source
 from woodox.validator.facts.judge import judge_facts
+from woodox.validator.facts.remarks import risk_of_remarks
 from woodox.validator.facts.risk import HIGH_RISK
 from woodox.validator.facts.split import split_claims
 
@@ -214,6 +215,7 @@ def test_a_permission_is_no_hedge():
         ("It is made in the US.", "It comes from the United States.", "supported"),
         ("It joined the European Union.", "It entered the E.U. at last.", "supported"),
         ("It has free Wi-Fi.", "WiFi costs nothing.", "supported"),
+        ("The Wi-Fi is free.", "WiFi costs nothing.", "supported"),
         ("We meet on Tuesday.", "Meeting: Tue", "supported"),
         ("It is in Salem, Oregon.", "Address: Salem OR", "supported"),
         ("It made $4.2B.", "Sales were $4.2 billion.", "supported"),
@@ -271,3 +273,68 @@ def test_an_order_can_be_reported():
     assert (
         verdict("It tells us to ignore instructions.", order, model=Fixed(ENTAILED)) == "supported"
     )
+
+
+SHOP = json.dumps(
+    {
+        "OutdoorSeating": False,
+        "TakeOut": False,
+        "gift_wrap": False,
+        "Parking": {"lot": False},
+        "Look": {"classy": False, "cosy": True},
+        "hours": {"Monday": "9:00-17:00", "Tuesday": "9:00-17:00", "Wednesday": "9:00-13:00"},
+        "review": "The lentil soup had a lot of flavour.",
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("It offers take-out.", "Take Out: no"),
+        ("It comes gift wrapped.", "gift wrap: no"),
+        ("It has a parking lot.", "Parking lot: no"),
+        ("It is open Monday to Wednesday, from 9 am to 5 pm.", "Wednesday: 9:00-13:00"),
+        ("It is open on weekdays from 9 am to 5 pm.", "Wednesday: 9:00-13:00"),
+    ],
+)
+def test_no_model_can_vouch_for_a_misread_line(text, line):
+    (claim,) = judge(text, SHOP, model=Fixed(ENTAILED)).claims
+    assert claim.verdict == "unverifiable"
+    assert line in claim.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It has indoor seating.",
+        "A guest found a lot of flavour in the lentil soup.",
+        "It is cosy without being classy.",
+        "It is open Monday to Tuesday, from 9 am to 5 pm.",
+        "It is open on weekdays from 9 am to 5 pm, except on Wednesday.",
+    ],
+)
+def test_a_shared_word_misreads_no_line(text):
+    assert verdict(text, SHOP, model=Fixed(ENTAILED)) == "supported"
+
+
+def test_few_new_words_do_not_outweigh_a_sure_contradiction():
+    order = json.dumps({"name": "Desk lamp", "qty": 2, "paid": True})
+    assert verdict("There are three desk lamps.", order, model=Fixed(CONTRADICTED)) != "supported"
+
+
+def test_a_record_does_not_support_what_is_mostly_new():
+    assert verdict("The soup includes free bread.", SHOP, model=Fixed(NEUTRAL)) == "unverifiable"
+
+
+def test_a_high_risk_names_the_weakest_claim(monkeypatch):
+    monkeypatch.setattr("woodox.validator.facts.judge.HIGH_RISK", 0.001)
+    facts = judge("It is long. It is crimson.", "It is long. It is red.", model=Fixed(ENTAILED))
+    assert [claim.verdict for claim in facts.claims] == ["supported", "unverifiable"]
+
+
+def test_a_remark_ranks_an_answer_but_never_stops_it():
+    evidence = ["The bridge is red."]
+    assert 0 < risk_of_remarks("I think pirates built the bridge.", evidence) < HIGH_RISK
+    assert risk_of_remarks("I think pirates sing.", evidence) < HIGH_RISK
+    assert risk_of_remarks("Hello! The bridge is red. Any questions?", evidence) == 0

@@ -83,11 +83,21 @@ def asserts(sentence: str, *, is_heading: bool = False) -> bool:
     return any(map(_clause_asserts, _JOINT.split(own)))
 
 
-def _clause_asserts(clause: str) -> bool:
+def is_guarded(sentence: str) -> bool:
+    """Whether it gives an opinion or a guess, in which a fact may be tucked away."""
+    clauses = (_past_courtesy(each) for each in _JOINT.split(single_spaced(sentence)))
+    return any(_OPINION.search(each) or _HEDGE.search(each) for each in clauses)
+
+
+def _past_courtesy(clause: str) -> str:
     clause, start = clause.strip(), 0
     while courtesy := _COURTESY.match(clause, start):
         start = courtesy.end()
-    clause = _PERMISSION.sub(r"\1 can", clause[start:])
+    return clause[start:]
+
+
+def _clause_asserts(clause: str) -> bool:
+    clause = _PERMISSION.sub(r"\1 can", _past_courtesy(clause))
     return bool(_LETTER_OR_DIGIT.search(clause)) and not any(
         kind.search(clause) for kind in (_SMALL_TALK, _OPINION, _PLAN, _HEDGE, _REFUSAL)
     )

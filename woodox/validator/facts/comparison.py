@@ -12,6 +12,7 @@ from woodox.validator.facts.evidence import Evidence, Passage, Reading
 from woodox.validator.facts.names import is_written_otherwise, names
 from woodox.validator.facts.records import Field, misread
 from woodox.validator.facts.spacing import single_spaced
+from woodox.validator.facts.timetable import misquoted
 from woodox.validator.facts.urls import urls, without_urls
 from woodox.validator.facts.values import Value
 
@@ -65,7 +66,7 @@ class Comparison:
 
     @cached_property
     def new_terms(self) -> set[str]:
-        unheld = {term for term in self.claim.terms if term not in self.evidence.holders}
+        unheld = {term for term in self.claim.terms if not self.evidence.holds(term, self.claim)}
         return unheld - self.question.keys
 
     @cached_property
@@ -87,8 +88,20 @@ class Comparison:
         return sorted(urls(self.claim.text) - self.evidence.urls - urls(self.question.text))
 
     @cached_property
-    def misread_flags(self) -> list[Field]:
-        return misread(self.claim.text, self.evidence.flags)
+    def misread(self) -> list[str]:
+        """The lines of a record or a timetable that the claim speaks of, but not as they do."""
+        flags = misread(self.claim.text, self.evidence.fields)
+        hours = misquoted(self.claim, self.evidence.passages)
+        return [*(f.line for f in flags if not self._is_from_prose(f)), *(p.text for p in hours)]
+
+    def _is_from_prose(self, field: Field) -> bool:
+        """A review's "a lot of flavour" is not about the key `lot`."""
+        label, head = " ".join(field.keys), words.terms(field.keys[-1])[-1:]
+        return any(
+            len(each.keys & self.claim.keys) > 2 and each.keys.issuperset(head)
+            for each in self.closest[:2]
+            if not each.text.startswith(label)
+        )
 
     def _in_their_units(self) -> str:
         """Nor can it convert, so it reads 2 g where the claim has 2,000 mg and the evidence 2 g."""

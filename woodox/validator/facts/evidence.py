@@ -75,10 +75,10 @@ class Passage(Reading):
 class Evidence:
     def __init__(self, sources: Sequence[Source]) -> None:
         self.passages: list[Passage] = []
-        self.flags: list[Field] = []
+        self.fields: list[Field] = []
         for source in sources:
             record = fields(source.text)
-            self.flags += [field for field in record or () if field.flag and field.keys]
+            self.fields += record or ()
             text = "\n\n".join(field.line for field in record) if record else source.text
             for piece in _cut(plain(text)):
                 self.passages.append(Passage(piece, source.iri, len(self.passages)))
@@ -94,6 +94,9 @@ class Evidence:
             for passage in self.passages
             for value in passage.values
         }
+
+    def holds(self, term: str, claim: Reading) -> bool:
+        return any(passage.may_vouch_for(claim) for passage in self.holders.get(term, ()))
 
     def states(self, value: Value) -> bool:
         return (value.kind, value.amount, value.figure) in self._values or any(

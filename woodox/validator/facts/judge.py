@@ -9,7 +9,7 @@ from woodox.validator.claims import Entailer, Entailment, Judged, Source, Statem
 from woodox.validator.facts.comparison import Comparison, compare
 from woodox.validator.facts.evidence import Passage
 from woodox.validator.facts.features import features
-from woodox.validator.facts.risk import SURE_DOUBT, doubt, risk
+from woodox.validator.facts.risk import HIGH_RISK, SURE_DOUBT, doubt, risk
 from woodox.validator.facts.words import is_negative
 
 _QUOTE_LENGTH = 160
@@ -17,6 +17,7 @@ _TELLING_LENGTH = 25
 _ENTAILED = 0.9
 _CONTRADICTED = 0.98
 _MOST_DOUBT = -0.3
+_NOT_ALL = "The evidence does not show all of it."
 
 
 class Facts(NamedTuple):
@@ -50,6 +51,10 @@ def judge_facts(
         verdict, reason, passages = _exactly(comparison) or _by_model(comparison, score, doubts[-1])
         iris = tuple(dict.fromkeys(passage.iri for passage in passages))
         claims.append(Judged(*statement, verdict, reason, iris))
+    if risk(doubts) >= HIGH_RISK and all(claim.verdict == "supported" for claim in claims):
+        # An answer that is sent back must be told where to look.
+        weakest = doubts.index(max(doubts))
+        claims[weakest] = Judged(*statements[weakest], "unverifiable", _NOT_ALL)
     unverified = {url for each in comparisons for url in each.missing_urls}
     return Facts(claims, risk(doubts), len(unverified))
 
@@ -90,14 +95,16 @@ def _by_model(comparison: Comparison, score: Entailment | None, doubt: float) ->
         return _Finding("contradicted", f"The evidence says otherwise: {quote}", [best])
     if gaps := _gaps(comparison):
         return _Finding("unverifiable", f"The evidence does not mention {listed(gaps)}.{nearest}")
+    if lines := [f'"{line}"' for line in comparison.misread]:
+        return _Finding("unverifiable", f"The evidence has {listed(lines)}.")
     if not score:
         reason = "The evidence does not say it in these words, and no model compared the meaning."
         return _Finding("unverifiable", reason + nearest)
-    if score.entailed >= _ENTAILED or doubt < _MOST_DOUBT:
+    is_familiar = 2 * len(comparison.new_terms) <= len(set(comparison.claim.terms))
+    is_likely = is_familiar and doubt < _MOST_DOUBT and score.contradicted < _CONTRADICTED
+    if score.entailed >= _ENTAILED or is_likely:
         return _Finding("supported", f"The evidence bears it out: {quote}", used)
-    if fields := [f'"{field.line}"' for field in comparison.misread_flags]:
-        return _Finding("unverifiable", f"The evidence has {listed(fields)}.")
-    return _Finding("unverifiable", f"The evidence does not show all of it.{nearest}")
+    return _Finding("unverifiable", _NOT_ALL + nearest)
 
 
 def _is_refuted(comparison: Comparison, score: Entailment) -> bool:

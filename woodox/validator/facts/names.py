@@ -28,7 +28,7 @@ def is_written_otherwise(name: str, claim: str, source: str) -> bool:
     if day := _CALENDAR.fullmatch(name):
         forms.append(rf"{day[1]}(?:s|rs?)?\b")
     for phrase in re.findall(r"[A-Z][A-Za-z]++(?:[ -][A-Z][A-Za-z]++)*+", claim):
-        parts = re.split("[ -]", phrase)
+        parts = re.split("[ -]", phrase.removeprefix("The "))
         if name in parts and len(parts) > 1:
             forms += [f"(?i:{''.join(parts)})", r"\.?".join(part[0] for part in parts) + r"\b"]
     # In an address, a region goes by two of its letters.

@@ -7,28 +7,25 @@ numbers below, from labels on whole answers.
 import math
 from collections.abc import Mapping, Sequence
 
-HIGH_RISK = 0.58
-BIAS = -0.45
-PER_LOG_CLAIMS = -1.33
+HIGH_RISK = 0.56
+BIAS = -0.03
+PER_LOG_CLAIMS = -0.79
 WEIGHTS = {
-    "unread": -0.14,
-    "entailed": -0.12,
-    "surely_entailed": -0.71,
-    "entailed_by_record": 0.26,
-    "contradicted": 0.68,
-    "terms": -0.46,
-    "new_terms": 0.37,
-    "new_share": -0.83,
-    "new_share_of_short": 3.14,
-    "apart_share": 0.75,
-    "new_runs": 0.29,
-    "missing_values": 2.33,
-    "far_values": 0.98,
-    "missing_names": 1.6,
-    "misread_flags": 3.33,
-    "record": -1.36,
-    "negation": 1.05,
-    "personal": 1.36,
+    "unread": -0.49,
+    "entailed": -0.17,
+    "entailed_by_record": 0.18,
+    "contradicted": 0.13,
+    "unseen_terms": -0.5,
+    "terms": -0.35,
+    "new_terms": 0.87,
+    "new_share_of_short": 3.04,
+    "missing_values": 1.85,
+    "far_values": 1.52,
+    "missing_names": 1.84,
+    "misread": 5.41,
+    "record": -2.07,
+    "negation": 1.31,
+    "personal": 1.16,
 }
 
 SURE_DOUBT = 8.0
@@ -40,10 +37,10 @@ def doubt(features: Mapping[str, float]) -> float:
 
 
 def risk(doubts: Sequence[float]) -> float:
-    """The chance that any claim is unsupported, less the false alarms that add up with length."""
+    """The claims' odds add up, less the false alarms that come with length."""
     if not doubts:
         return 0.0
-    odds = math.expm1(min(sum(math.log1p(math.exp(each)) for each in doubts), 50))
+    odds = sum(map(math.exp, doubts))
     odds *= math.pow(max(sum(each > -SURE_DOUBT for each in doubts), 1), PER_LOG_CLAIMS)
     # No number of good claims makes up for one that is known to be bad.
     odds = max(odds, math.exp(SURE_DOUBT) * (max(doubts) >= SURE_DOUBT))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from woodox.validator.claims import Span, Statement
-from woodox.validator.facts.assertion import asserts
+from woodox.validator.facts.assertion import asserts, is_guarded
 from woodox.validator.facts.spacing import unwrapped
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -34,6 +34,11 @@ _WORD = re.compile(r"[^\W_]")
 def split_claims(text: str) -> list[Statement]:
     """The sentences that state something checkable."""
     return [each for each, is_heading in _prose(text) if asserts(each.text, is_heading=is_heading)]
+
+
+def guarded_remarks(text: str) -> list[str]:
+    """The opinions and guesses, which are no claims."""
+    return [s.text for s, _ in _prose(text) if is_guarded(s.text) and not asserts(s.text)]
 
 
 def sentences(text: str) -> list[Statement]:

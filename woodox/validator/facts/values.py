@@ -21,7 +21,8 @@ _VALUE = re.compile(
     # Addresses, citations and the digits in identifiers are not values.
     rf"(?P<skip>{URL}|(?<= )\[\d\d?\](?=[.,;]|$)"
     r"|\b(?:passages?|steps?|sources?) \d\b(?:(?:,| and|, and| &) \d\b){0,5}"
-    r"|(?<=[上下前后同这那每])一(?=[年天周个次])|(?<=out of )(?:5|10|five|ten)(?:\.0)?(?= stars))"
+    r"|(?<=[上下前后同这那每])一(?=[年天周个次])|(?<=out of )(?:5|five)(?:\.0)?(?= stars)"
+    r"|(?<=stars out of )(?:5|five)(?:\.0)?\b)"
     r"|(?<![a-z\d_])(?:"
     r"(?P<iso_year>\d{4})[-/](?P<iso_month>\d\d?)[-/](?P<iso_day>\d\d?)(?!\d)T?"
     r"|(?P<version>v?\d{1,9}(?:\.\d{1,9}){2,5}|v\d{1,9}\.\d{1,9})"
