@@ -146,3 +146,8 @@ def test_a_context_too_small_is_refused_with_the_least_that_would_do(tmp_path):
     least = least_named(50)
     assert least_named(least - 1) == least
     assert run_task(tmp_path, CALC, FIX, check=[CHECK], context_tokens=least).status == "completed"
+
+
+def test_a_context_too_small_even_for_the_supervisor_is_refused_too(tmp_path):
+    with pytest.raises(UsageError, match="at least"):
+        run_task(tmp_path, CALC, [], "Hmm, double", context_tokens=50)

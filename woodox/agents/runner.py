@@ -41,6 +41,10 @@ class Runner:
         offered = self._desk.gate.offered(self.role)
         return [tool.schema for tool in offered if only is None or tool.name in only]
 
+    def fits(self, messages: Sequence[Message]) -> bool:
+        (digest := Digest(self.context_tokens)).pin(messages)
+        return digest.least <= digest.budget
+
     def structured(
         self, messages: Sequence[Message], shape: type[Shape], **options: Any
     ) -> Shape | None:

@@ -112,7 +112,9 @@ def _classify(desk: Desk) -> tuple[GoalKind, Level, str]:
         return kind, level, "Level fixed by the user." if fixed else "Classified by rule."
     listing = file_listing(desk, desk.context_tokens("supervisor"))
     messages = opening("supervisor", goal=clip(goal, 2000), files=listing)
-    reading = Runner(desk, "supervisor").structured(messages, Classification)
+    runner = Runner(desk, "supervisor")
+    # If not even this fits, the task is about to be refused, with the least that Do would need.
+    reading = runner.structured(messages, Classification) if runner.fits(messages) else None
     if reading is None:
         return kind or "feature", fixed or "L1", "The model gave no usable reading; the default."
     kind = kind or reading.kind

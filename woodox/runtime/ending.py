@@ -5,7 +5,15 @@ from dataclasses import replace
 from types import TracebackType
 from typing import Self
 
-from woodox.errors import Cancelled, DiskFull, GaveUp, Paused, UsageError, WoodoxError
+from woodox.errors import (
+    Cancelled,
+    ContextTooSmall,
+    DiskFull,
+    GaveUp,
+    Paused,
+    UsageError,
+    WoodoxError,
+)
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Status, now
 from woodox.runtime.phases import Phases
@@ -60,7 +68,8 @@ class Ending:
         self._monitor.demand_disk()
         unexpected = f"An unexpected error: {type(error).__name__}: {error}"
         reason = str(error) if isinstance(error, WoodoxError) else unexpected
-        self._close("failed", reason, resumable=True)
+        is_refused = isinstance(error, ContextTooSmall) and not self._monitor.budgets.steps
+        self._close("failed", reason, resumable=not is_refused)
 
     def _close(self, status: Status, reason: str, *, resumable: bool) -> None:
         if self.phases:
