@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from contextlib import suppress
 
 import pytest
@@ -229,7 +230,7 @@ def test_a_log_with_no_room_pauses_the_task(tmp_path, monkeypatch):
     assert full.resume(["Done."]).status == "completed"
 
 
-def test_a_mask_from_before_the_pause_does_not_replace_its_secret(tmp_path):
+def test_a_mask_from_before_the_pause_still_stands_for_its_secret(tmp_path):
     files = {"config.py": f'TOKEN = "ghp_{"a1B2" * 9}"\n'}
     read = Call("read_file", {"path": "config.py"})
     paused = until_interrupted(tmp_path, files, [read], check=["true"])
@@ -237,9 +238,40 @@ def test_a_mask_from_before_the_pause_does_not_replace_its_secret(tmp_path):
     def write_back(request):
         return write("config.py", request.messages[-1]["content"] + "DEBUG = 0\n")
 
-    ran = paused.resume([write_back, read, write_back, "Done."])
-    assert "out of date" in ran.prompts()[1]
+    ran = paused.resume([write_back, write("config.py", "[masked:0123abcd]"), "Done."])
+    assert "out of date" in ran.prompts()[-1]
     assert (ran.workspace / "config.py").read_text() == files["config.py"] + "DEBUG = 0\n"
+
+
+@pytest.mark.parametrize("change", [lambda f: f.write_text("no"), lambda f: f.unlink()])
+def test_a_change_to_an_ignored_file_makes_evidence_stale_too(tmp_path, monkeypatch, change):
+    monkeypatch.setattr("woodox.runtime.phases.Phases._act", interrupt)
+    files = {**CALC, ".gitignore": "local", "local": "yes"}
+    paused = until_interrupted(tmp_path, files, FIX, check=[f"grep yes local && {CHECK}"])
+    monkeypatch.undo()
+    time.sleep(0.05)  # A file's time is coarse.
+    change(paused.workspace / "local")
+    assert paused.resume([], max_cycles=1).status == "failed"
+
+
+def test_a_loop_is_counted_across_executions(tmp_path):
+    read = Call("read_file", {"path": "calc.py"})
+    paused = until_interrupted(tmp_path, CALC, [read] * 30, check=[CHECK])
+    ran = paused.resume([Reply(calls=[read] * 100)])
+    assert ran.result.reason.startswith("A loop")
+    assert ran.result.usage.tool_calls < 50
+
+
+def test_the_list_of_files_goes_if_even_the_opening_is_too_long(tmp_path):
+    lines = iter(FIX)
+
+    def narrow(request):
+        if "test_calc.py" in request.messages[1]["content"]:
+            raise ContextTooLong("Too long.")
+        return next(lines) if request.role == "do" else "No summary."
+
+    ran = run_task(tmp_path, CALC, iter(lambda: narrow, None), check=[CHECK], level="L2")
+    assert ran.status == "completed"
 
 
 def test_a_prompt_that_is_too_long_is_shrunk(tmp_path):

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from woodox.agents.answer_check import misstates_the_run
 from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
+from woodox.agents.inheritance import own_changes
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.errors import BudgetSpent, ModelError, OutOfTime
@@ -29,16 +30,18 @@ class Summary(BaseModel):
     summary: str
 
 
-def close_task(
-    desk: Desk, status: Status, reason: str, answer: str, *, resumable: bool = False
-) -> None:
-    graph, mask = desk.graph, desk.secrets.mask
-    diff = mask(with_lf(desk.versions.diff()))
-    summary = None
+def summarise(desk: Desk, status: Status) -> str:
+    written = None
     # A small model describes a diff wrongly too often to be quoted beside a proof.
-    if graph.task.level == "L2" and status == "completed" and diff and not desk.is_led("act"):
-        summary = _summary_by_model(desk, diff)
-    summary = mask(summary or _summary_by_rule(desk, status))
+    if desk.graph.task.level == "L2" and status == "completed" and not desk.is_led("act"):
+        written = _summary_by_model(desk, diff) if (diff := _diff(desk)) else None
+    return desk.secrets.mask(written or _summary_by_rule(desk, status))
+
+
+def close_task(
+    desk: Desk, status: Status, reason: str, answer: str, summary: str, *, resumable: bool
+) -> None:
+    graph, mask, diff = desk.graph, desk.secrets.mask, _diff(desk)
     frame = desk.frame() if graph.task.frame else None
     with graph.together():
         graph.add(Event(kind="task-end", text=status))
@@ -54,6 +57,10 @@ def close_task(
             resumable=resumable or None,
             awaits=None,
         )
+
+
+def _diff(desk: Desk) -> str:
+    return desk.secrets.mask(with_lf(desk.versions.diff()))
 
 
 def _summary_by_model(desk: Desk, diff: str) -> str | None:
@@ -73,7 +80,8 @@ def _summary_by_model(desk: Desk, diff: str) -> str | None:
 def _summary_by_rule(desk: Desk, status: Status) -> str:
     """Made of facts: Do's own account may claim what Check could not confirm."""
     goal = one_line(desk.graph.task.goal, 120).rstrip(".")
-    paths = [path for path, _, _ in desk.versions.changes()]
+    own = {version["path"] for version in own_changes(desk.graph.log, desk.graph.task.iri)}
+    paths = [path for path, _, _ in desk.versions.changes() if path in own]
     changed = f"changed {listed(paths, 3)}" if paths else "changed nothing"
     if (
         status != "failed"

@@ -6,6 +6,7 @@ from functools import partial
 from woodox.agents.answer_check import assess_answer
 from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
+from woodox.agents.inheritance import own_changes
 from woodox.agents.review import review_change
 from woodox.memory.excerpt import excerpt
 from woodox.ontology.nodes import Claim, ClaimVerdict, Criterion, Evidence, Outcome, Verdict
@@ -98,7 +99,8 @@ def close_unchecked(desk: Desk, cycle: int) -> None:
 
 def _as_proof_of(desk: Desk, criterion: Criterion, claims: list[Claim]) -> list[Claim]:
     """An answer to a question is proven by its claims, if each of them is supported."""
-    if not claims or desk.bench.changes() or any(c.verdict != "supported" for c in claims):
+    has_edited = desk.bench.changes() and own_changes(desk.graph.log, desk.graph.task.iri)
+    if not claims or has_edited or any(c.verdict != "supported" for c in claims):
         return claims
     sources = [desk.bench.snapshot, *(iri for claim in claims for iri in claim.evidence)]
     evidence = _evidence(desk, criterion, Finding("passed", "Each claim is supported.", sources))

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from woodox.agents.bench import SandboxBench
 from woodox.agents.journal import Journal
+from woodox.agents.safe import Safe
 from woodox.agents.versions import Versions
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.prices import Prices
@@ -46,6 +47,7 @@ class Desk:
     bench: SandboxBench
     monitor: Monitor
     journal: Journal
+    safe: Safe
     prices: Prices
     own_tools: frozenset[str]
     """The names of the tools that the user brought."""

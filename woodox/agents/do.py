@@ -1,7 +1,7 @@
 """Do: works on the task with tools. Its conversation is in the log, so any process can go on."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from dataclasses import replace
 
 from woodox.agents.conversation import Conversation
 from woodox.agents.desk import Desk
@@ -9,13 +9,13 @@ from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening, render
 from woodox.agents.runner import Runner
 from woodox.agents.transcript import Step, read_conversation
-from woodox.errors import ContextTooSmall
+from woodox.errors import ContextTooLong, ContextTooSmall
 from woodox.memory.digest import Digest, Message, size
 from woodox.memory.digest.chat import NOTE_LABEL
-from woodox.memory.lineage import earlier_tasks
+from woodox.memory.lineage import earlier_tasks, steers
 from woodox.memory.projection import project
 from woodox.models.protocol import Schema
-from woodox.ontology.nodes import Intervention, Node, Note
+from woodox.ontology.nodes import Node, Note
 from woodox.text import one_line
 
 
@@ -51,9 +51,19 @@ class Do:
             if self._notes:
                 self._pin(tools)  # One of them may be a steer.
             self._close_step()
-            digest = self._conversation.digest
-            self._step = self._runner.step(digest, tools=tools, must_call=must_call)
+            self._step = self._next_step(tools, must_call)
             must_call = False
+
+    def _next_step(self, tools: Sequence[Schema], must_call: bool) -> Step:
+        try:
+            return self._runner.step(self._conversation.digest, tools=tools, must_call=must_call)
+        except ContextTooLong:
+            # Of what is pinned, only the files' names can be spared.
+            if not self._files:
+                raise
+            self._files = ""
+            self._pin(tools)
+            return self._next_step(tools, must_call)
 
     def _pin(self, tools: Sequence[Schema]) -> None:
         pinned = _opening(self._desk, tools, self._runner.context_tokens, self._files)
@@ -80,6 +90,8 @@ class Do:
                 else:
                     self._close_step()
                     self._step = item
+        if self._step and (whole := self._desk.safe.reply(self._step.iri)):
+            self._step = replace(self._step, reply=whole)
 
 
 def send_back(desk: Desk) -> Note:
@@ -94,17 +106,11 @@ def send_back(desk: Desk) -> Note:
 
 
 def has_unread_steer(desk: Desk) -> bool:
-    """Whether a steer came after the start of Do's last model call."""
-    steers = [word for word in desk.graph.all(Intervention) if word.kind == "steer"]
-    if not steers:
-        return False
-    notes = (note for note in desk.graph.all(Note) if steers[-1].iri in note.was_derived_from)
-    if (note := next(notes, None)) is None:
-        return True
-    return not any(
-        call["role"] == "do" and datetime.fromisoformat(call["createdAt"]) > note.created_at
-        for call in desk.graph.log.of_type("wx:ModelCall", desk.graph.task.iri)
-    )
+    """Whether Do's last prompt lacked a steer."""
+    log, task = desk.graph.log, desk.graph.task.iri
+    given = len(steers(log, task))
+    calls = reversed(log.of_type("wx:ModelCall", task) if given else [])
+    return given > next((call.get("steers", 0) for call in calls if call["role"] == "do"), 0)
 
 
 def demand_room(desk: Desk) -> None:

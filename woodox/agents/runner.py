@@ -12,6 +12,7 @@ from woodox.agents.desk import Desk
 from woodox.agents.transcript import Step, reply_as_json
 from woodox.errors import ContextTooLong, GaveUp
 from woodox.memory.digest import Digest, Message, size
+from woodox.memory.lineage import steers
 from woodox.memory.log import blob_iri
 from woodox.models.protocol import Reply, Request, Schema
 from woodox.models.repair import json_objects
@@ -52,7 +53,10 @@ class Runner:
         conversation = Conversation(self.context_tokens)
         conversation.digest.pin(messages)
         for _ in range(_STRUCTURED_TRIES):
-            step = self.step(conversation.digest, schema=shape.model_json_schema(), **options)
+            try:
+                step = self.step(conversation.digest, schema=shape.model_json_schema(), **options)
+            except ContextTooLong:
+                return None
             self.carry_out(step)
             conversation.add(step)
             if step.reply.calls:
@@ -102,6 +106,7 @@ class Runner:
         journal, is_new = self._desk.journal, bool(options.get("tools"))
         logged = None if is_new else journal.take_reply(self.role, blob_iri(prompt))
         self.last_call, reply = logged or self._complete(messages, options, prompt, extends, tokens)
+        reply = (logged and self._desk.safe.reply(self.last_call)) or reply
         self._last_messages, self._last_size = messages, tokens
         return replace(reply, text=inert(reply.text))
 
@@ -124,9 +129,12 @@ class Runner:
         desk.monitor.admit_model_call(self.role)
         began, seconds = now(), desk.monitor.seconds_left()
         request = Request(self.role, messages, seconds=seconds, poll=desk.monitor.poll, **options)
+        given = steers(desk.graph.log, desk.graph.task.iri)
+        shown = sum(text in messages[0]["content"] for text in given)
         reply = model.complete(request)
         usage = reply.usage or (tokens + size(request.tools), _size_of(reply))
         is_only_text = not (reply.calls or reply.cut_short or len(reply.text) > _TEXT_IN_GRAPH)
+        whole, masked = reply_as_json(reply), reply_as_json(reply, desk.secrets.mask_all)
         call = ModelCall(
             role=self.role,
             model=model.name,
@@ -137,12 +145,15 @@ class Runner:
             prompt=desk.graph.blob(prompt),
             extends=self.last_call if extends else None,
             text=clip(mask(reply.text), _TEXT_IN_GRAPH),
-            reply=None if is_only_text else desk.graph.blob(reply_as_json(reply, desk.secrets)),
+            reply=None if is_only_text else desk.graph.blob(masked),
             reasoning=clip(mask(reply.reasoning), _TEXT_IN_GRAPH) or None,
             repair=tuple(map(mask, reply.repairs)),
+            steers=shown or None,
             created_at=began,
             ended_at_time=now(),
         )
+        if masked != whole:
+            desk.safe.keep_reply(call.iri, whole)
         return desk.graph.add(call).iri, reply
 
 

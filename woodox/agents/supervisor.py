@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from woodox.agents.classify import kind_of, level_of
 from woodox.agents.desk import Desk
+from woodox.agents.inheritance import inherited_leave
 from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
@@ -86,12 +87,16 @@ def _criteria(desk: Desk, kind: GoalKind, level: Level) -> list[Criterion]:
 
 
 def _from_settings(desk: Desk, criteria: list[Criterion], level: Level) -> dict[str, Any]:
-    settings, seconds = desk.settings, desk.monitor.seconds_left()
+    settings, task, seconds = desk.settings, desk.graph.task, desk.monitor.seconds_left()
     return {
         "why": tuple(criterion.iri for criterion in criteria),
         "who": "no-tools" if level == "L0" else "read-write",
         "when": None if seconds is None else now() + timedelta(seconds=seconds),
-        "may_edit": (*settings.may_edit, *leave_in(desk.graph.task.goal)),
+        "may_edit": (
+            *settings.may_edit,
+            *leave_in(task.goal),
+            *inherited_leave(desk.graph.log, task),
+        ),
         "session": settings.session,
         "max_steps": settings.max_steps,
         "max_cycles": settings.max_cycles,

@@ -1,8 +1,9 @@
 """Replies and results as the log keeps them, and Do's conversation read back from it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from woodox.memory.blackboard import read_whole
 from woodox.memory.log import Log
@@ -10,7 +11,6 @@ from woodox.models.protocol import Call, Reply
 from woodox.ontology.nodes import Note
 from woodox.ontology.terms import Document
 from woodox.tools.gate import READ_ONLY, REFUSED, Outcome
-from woodox.tools.secrets import Secrets
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,22 @@ class Step:
         return list(self.reply.calls[len(self.outcomes) :])
 
 
-def reply_as_json(reply: Reply, secrets: Secrets) -> str:
-    calls = [asdict(call) | {"arguments": secrets.mask_all(call.arguments)} for call in reply.calls]
-    whole = {"text": secrets.mask(reply.text), "calls": calls, "cut_short": reply.cut_short}
+def reply_as_json(reply: Reply, mask: Callable[[Any], Any] = lambda value: value) -> str:
+    calls = [asdict(call) | {"arguments": mask(call.arguments)} for call in reply.calls]
+    whole = {"text": mask(reply.text), "calls": calls, "cut_short": reply.cut_short}
     # In ASCII, so that the log keeps every character of a file that is yet to be written.
     return json.dumps(whole, default=str)
+
+
+def reply_from_json(text: str) -> Reply:
+    whole = json.loads(text)
+    return Reply(**whole | {"calls": [Call(**call) for call in whole.get("calls", ())]})
 
 
 def read_reply(log: Log, model_call: Document) -> Reply:
     if "reply" not in model_call:
         return Reply(model_call["text"])
-    whole = json.loads(log.blob(model_call["reply"]) or "{}")
-    return Reply(**whole | {"calls": [Call(**call) for call in whole.get("calls", ())]})
+    return reply_from_json(log.blob(model_call["reply"]) or "{}")
 
 
 def read_outcome(log: Log, call: Document, result: Document) -> Outcome:

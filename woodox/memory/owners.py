@@ -15,13 +15,15 @@ from woodox.memory.store import Store
 
 # Long enough to outlast a reader, which holds the lock only to see that it is free.
 _PATIENCE = 0.5
-# An owner shows life every 50 ms while a command runs.
-_SILENCE = 0.15
+# From the mark that a command leaves as its owner dies, until that command is dead too.
+_SILENCE = 0.01
 
 
 class Ownership:
-    def __init__(self, descriptor: int) -> None:
+    def __init__(self, descriptor: int, pulse: Path) -> None:
         self._descriptor = descriptor
+        self.pulse = pulse
+        """The file whose time is the owner's last sign of life."""
         self.last_owner_alive_at = os.fstat(descriptor).st_mtime + _SILENCE
 
     def show_life(self) -> None:
@@ -44,7 +46,7 @@ def owning(store: Store, task: str) -> Iterator[Ownership]:
                     f"{task} is running in another process. Wait for it, or use `woodox cancel`."
                 )
             time.sleep(0.02)
-        yield Ownership(file.fileno())
+        yield Ownership(file.fileno(), lock)
 
 
 def is_owned(store: Store, task: str) -> bool:

@@ -44,19 +44,25 @@ def project(graph: TaskGraph, role: str, tokens: int) -> Document:
     return view | {"steers": steers(graph.log, graph.task.iri), "earlier": _earlier(graph, tokens)}
 
 
-def _earlier(graph: TaskGraph, tokens: int) -> list[Document]:
-    """What the user asked before. The first and the latest stay whole as long as they fit."""
-    line, room = earlier_tasks(graph.log, graph.task.iri), min(tokens // 2, _EARLIER_TOKENS)
-    kept: dict[int, Document] = {}
-    for number in [0, *range(len(line) - 1, 0, -1)] if line else ():
-        task = line[number]
-        words = "\n".join([task["goal"], *steers(graph.log, task["@id"])])
-        if estimate_tokens(words) > room:
-            words = f"{one_line(words)} (for all of it, recall {task['@id']})"
-        if (room := room - estimate_tokens(words)) < 0:
-            break
-        kept[number] = {"words": words, "status": task["status"]}
-    return [kept[number] for number in sorted(kept)]
+def _earlier(graph: TaskGraph, tokens: int) -> list[str]:
+    """What the user said before. The first and the latest words stay whole as long as they fit."""
+    said = [
+        (words, task["@id"])
+        for task in earlier_tasks(graph.log, graph.task.iri)
+        for words in (task["goal"], *steers(graph.log, task["@id"]))
+    ]
+    room = min(tokens // 2, _EARLIER_TOKENS)
+    kept: dict[int, str] = {}
+    for number in [0, *range(len(said) - 1, 0, -1)] if said else ():
+        words, task = said[number]
+        for text in (words, f"{one_line(words)} (cut; recall these words, or {task})"):
+            if (size := estimate_tokens(text)) <= room:
+                kept[number], room = text, room - size
+                break
+    lines = [kept[number] for number in sorted(kept)]
+    if left_out := len(said) - len(kept):
+        lines.append(f"({left_out} more did not fit. `recall` finds them by their words.)")
+    return lines
 
 
 def _clipped(value: Any, limit: int) -> Any:

@@ -169,6 +169,7 @@ class ModelCall(Activity):
     repair: tuple[Text, ...] = ()
     reply: Iri | None = None
     cost: float | None = None
+    steers: int | None = None
 
 
 class ToolCall(Activity):

@@ -28,7 +28,7 @@ class Ending:
     def __init__(self, graph: TaskGraph, monitor: TaskMonitor, secrets: Secrets) -> None:
         self._graph = graph
         self._monitor = monitor
-        self.secrets = secrets
+        self._secrets = secrets
         self.phases: Phases | None = None
         self._pause: str | None = None
 
@@ -44,7 +44,7 @@ class Ending:
         try:
             self._end(error)
         except Paused as pause:
-            self._pause, is_expected = self.secrets.mask(str(pause)), isinstance(error, Exception)
+            self._pause, is_expected = self._secrets.mask(str(pause)), isinstance(error, Exception)
             with suppress(DiskFull):
                 self._graph.amend_task(status="paused", reason=self._pause)
         return is_expected
@@ -79,7 +79,7 @@ class Ending:
         # The workspace itself may be what is gone.
         self._graph.amend_task(
             status=status,
-            reason=self.secrets.mask(reason),
+            reason=self._secrets.mask(reason),
             resumable=resumable or None,
             ended_at_time=now(),
         )

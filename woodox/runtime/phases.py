@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from woodox.agents.act import close_task
+from woodox.agents.act import close_task, summarise
 from woodox.agents.check import Check, close_unchecked, needs_rewording
 from woodox.agents.desk import Desk
 from woodox.agents.do import Do, has_unread_steer, send_back
@@ -41,15 +41,16 @@ class Phases:
     def advance(self) -> Phase | None:
         """Run the phase that is due, and return the next."""
         self._monitor.poll()
-        getattr(self, f"_{(phase := self.standing.phase)}")()
-        return None if phase == "act" else self.standing.phase
+        getattr(self, f"_{self.standing.phase}")()
+        return self.standing.phase if self._desk.graph.task.status == "running" else None
 
     def stop(self, status: Status, reason: str, *, resumable: bool) -> None:
         """Close a task that cannot go on, keeping a record of what it left behind."""
         self._desk.versions.take()
         close_unchecked(self._desk, self.standing.cycle)
         answer = WITHHELD if self.standing.is_rewording else self.standing.answer
-        close_task(self._desk, status, reason, answer, resumable=resumable)
+        summary = summarise(self._desk, status)
+        close_task(self._desk, status, reason, answer, summary, resumable=resumable)
 
     def _plan(self) -> None:
         self._enter("plan", "planning")
@@ -158,10 +159,17 @@ class Phases:
             desk.graph.get(now.report, GateReport),
         )
         status, reason = outcome(now, verdict, self._claims(verdict), report)
+        if now.spent and status != "failed" and has_unread_steer(desk):
+            status, reason = "failed", f"A steer is still to be heeded. {now.spent}"
         resumable = status == "failed"
         if not (report := self._pass_gate("act")).conforms:
             status, reason = "failed", f"The gate before Act refused: {' '.join(report.violation)}"
             resumable = False
+        summary = summarise(desk, status)
+        self._monitor.look_for_word()
+        if not now.spent and has_unread_steer(desk):
+            self.move_to(now.then("admit", is_sent_back=True))
+            return
         if verdict.decision == "PASS" and (session := desk.settings.session):
             task = desk.graph.task
             Sessions(desk.graph.log).update(
@@ -169,7 +177,7 @@ class Phases:
                 lambda state: state.after_answer(now.answer).with_job(task.goal, task.iri, status),
             )
         answer = WITHHELD if verdict.decision == "BLOCK" else now.answer
-        close_task(desk, status, reason, answer, resumable=resumable)
+        close_task(desk, status, reason, answer, summary, resumable=resumable)
 
     @cached_property
     def _check_agent(self) -> Check:

@@ -1,9 +1,13 @@
 """Bringing a task that was down back to a point from which it can go on."""
 
+from contextlib import suppress
+
 from woodox.agents.desk import Desk
 from woodox.agents.do import has_unread_steer
 from woodox.agents.supervisor import reframe
+from woodox.agents.transcript import Step, read_conversation
 from woodox.errors import Stopped, UsageError
+from woodox.memory.snapshots.listing import folders_of
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Note, ToolCall
 from woodox.runtime.outcome import cycles_are_spent
@@ -33,8 +37,9 @@ def recover(
     """All in one append: a second crash must not leave an edit recorded and its effect not."""
     graph, was = desk.graph, phases.standing
     with graph.together():
+        is_untouched = desk.versions.start == desk.versions.latest
         edits = _account_for_last_call(desk, was, alive_at)
-        if edits and not desk.journal.work_has_begun:
+        if edits and is_untouched and not desk.journal.work_has_begun:
             desk.versions.rebase()
         if graph.task.frame is None:
             return
@@ -46,8 +51,26 @@ def recover(
                 graph.add(Note(text="The user has changed the criteria. Meet the new ones."))
         has_moved = was.phase == "act" and was.judged != desk.versions.latest.workspace_hash
         is_stale = bool(edits) or has_new_criteria or has_moved
-        if (now := _next_standing(desk, was, had_failed, is_stale=is_stale)) != was:
+        now = _next_standing(desk, was, had_failed, is_stale=is_stale)
+        if now.phase in ("check", "act") and _unlisted_files_changed(desk, alive_at):
+            phases.move_to(now.then("check"))
+        elif now != was:
             phases.move_to(now)
+    for step in read_conversation(graph.log, graph.task.iri):
+        if isinstance(step, Step):
+            for call, outcome in zip(step.reply.calls, step.outcomes, strict=False):
+                perception.remember(call.name, call.arguments, outcome)
+
+
+def _unlisted_files_changed(desk: Desk, since: float) -> bool:
+    """No hash covers an ignored file or a dependency, but a check may rest on one."""
+    unlisted, root = desk.bench.unlisted(), desk.bench.workspace
+    # A folder's time shows what was removed from it.
+    for folder in {"", *folders_of([*unlisted, *desk.bench.files()])}:
+        with suppress(OSError):
+            if (root / folder).stat().st_ctime > since:
+                return True
+    return any(file.changed / 1e9 > since for file in unlisted.values())
 
 
 def _account_for_last_call(desk: Desk, was: Standing, alive_at: float) -> list[str]:

@@ -12,6 +12,7 @@ from woodox.ontology.nodes import Event, Intervention, Task, now
 from woodox.runtime.leftovers import clear_away
 from woodox.runtime.result import read_task
 from woodox.text import one_line
+from woodox.tools.secrets import without_own_secrets
 
 STOPPED_BY_USER = "The user stopped the task."
 _MOST_STEER_CHARACTERS = 20_000
@@ -25,7 +26,9 @@ def answer(log: Log, task: str, kind: Literal["approve", "deny"], reason: str = 
         raise UsageError(f"{task} is waiting for no approval.")
     if given := answer_to(log, task, question):
         raise UsageError(f"That was already answered with `{given.kind}`. Use `woodox resume`.")
-    graph.add(Intervention(kind=kind, text=reason, was_derived_from=(question,)))
+    graph.add(
+        Intervention(kind=kind, text=without_own_secrets(reason), was_derived_from=(question,))
+    )
     return str((log.node(question) or {})["text"])
 
 
@@ -43,7 +46,8 @@ def steer(log: Log, task: str, text: str) -> None:
             f"A steer goes in every prompt, so its limit is {_MOST_STEER_CHARACTERS:,} characters. "
             "Put the rest in a file, and name that."
         )
-    _unfinished(log, task).add(Intervention(kind="steer", text=text.strip()))
+    _unfinished(log, task).add(Intervention(kind="steer", text=without_own_secrets(text.strip())))
+    _unfinished(log, task)  # It may have ended just before it could read this.
 
 
 def cancel(store: Store, log: Log, task: str) -> None:

@@ -12,7 +12,9 @@ from woodox.agents.bench import SandboxBench
 from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
 from woodox.agents.do import demand_room
+from woodox.agents.inheritance import inherit_start
 from woodox.agents.journal import Journal
+from woodox.agents.safe import Safe
 from woodox.agents.supervisor import frame_task, house_rules
 from woodox.agents.versions import Versions
 from woodox.errors import DiskFull
@@ -41,7 +43,7 @@ from woodox.tools.files import FileTools
 from woodox.tools.gate import Hooks, SystemCallGate
 from woodox.tools.recall import Recall, give_up
 from woodox.tools.sandbox.policy import Policy
-from woodox.tools.secrets import Secrets
+from woodox.tools.secrets import Secrets, without_own_secrets
 from woodox.tools.shell import DEFAULT_SECONDS, Shell
 from woodox.tools.tool import Tool
 from woodox.tools.workspace import Workspace
@@ -58,6 +60,7 @@ class TaskRun:
 
     def start(self, goal: str, workspace: Path, follows: str | None = None) -> TaskResult:
         rules, level = house_rules(workspace), self.equipment.settings.level or "L1"
+        goal = without_own_secrets(goal)
         task = Task(goal=goal, workspace=str(workspace), level=level, follows=follows)
         first: list[Node] = [execution := self._execution()]
         if follows:
@@ -96,7 +99,7 @@ class TaskRun:
         try:
             with contextlib.ExitStack() as closing, ending:
                 monitor.perception.raise_event("task-start", "resumed" if was else "begun")
-                desk = self._desk(graph, monitor, ending.secrets)
+                desk = self._desk(graph, monitor, ownership)
                 closing.callback(desk.versions.close)
                 phases = ending.phases = Phases(desk, self.equipment.gates, monitor)
                 if was:
@@ -126,18 +129,23 @@ class TaskRun:
             [tool.name for tool in self.equipment.tools],
         )
 
-    def _desk(self, graph: TaskGraph, monitor: TaskMonitor, secrets: Secrets) -> Desk:
-        kit = self.equipment
+    def _desk(self, graph: TaskGraph, monitor: TaskMonitor, ownership: Ownership) -> Desk:
+        kit, safe = self.equipment, Safe(self.store.live_folder(graph.task.iri))
+        secrets = Secrets(os.environ, safe.salt())
         settings, scratch = kit.settings, scratch_folder(graph.task)
         workspace = Workspace(Path(graph.task.workspace), self.store.folder, settings.allow_path)
+        if graph.task.start_snapshot is None:
+            inherit_start(graph, has_checks=bool(settings.check))
         versions, journal = Versions(graph, self.store, scratch), Journal(self.log, graph.task.iri)
+        if graph.task.follows and graph.task.frame is None:
+            versions.take()
 
         # A scratch folder each, so that nothing Do leaves in a cache can sway Check.
         def shell(role: str) -> Shell:
             (scratch / role).mkdir(exist_ok=True)
             policy = Policy.of(workspace, scratch / role, network=settings.allow_network)
             seconds = settings.tool_timeout or DEFAULT_SECONDS
-            return Shell(policy, kit.sandboxed, monitor.poll, seconds)
+            return Shell(policy, kit.sandboxed, monitor.poll, seconds, ownership.pulse)
 
         def before(tool: str, arguments: Mapping[str, Any]) -> None:
             monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
@@ -163,6 +171,7 @@ class TaskRun:
             bench=SandboxBench(gate, shell("check"), versions, journal, settings.tool_timeout),
             monitor=monitor,
             journal=journal,
+            safe=safe,
             prices=Prices(settings),
             own_tools=frozenset(tool.name for tool in kit.tools),
         )

@@ -15,7 +15,7 @@ _LEADS_TO: dict[Phase, list[str]] = {
     "admit": ["plan", "do"],
     "do": ["plan", "check"],
     "check": ["plan", "admit", "act"],
-    "act": [END],
+    "act": ["admit", END],
 }
 
 

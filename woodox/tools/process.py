@@ -16,9 +16,10 @@ KEPT_AT_EACH_END = 8 * 1024 * 1024
 MAX_OUTPUT = 256 * 1024 * 1024
 _TICK = 0.05
 # Standard input is a pipe that only the runtime holds. However the runtime dies, the pipe closes,
-# and a watcher left in the command's process group ends that group.
+# and a watcher left in the command's process group marks the time and ends that group.
 _LIFELINE = (
-    'exec 3<&0 </dev/null; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
+    "exec 3<&0 </dev/null; "
+    '( (read _ <&3; true >"$0"; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
 )
 
 
@@ -50,11 +51,12 @@ def run_process(
     environment: Mapping[str, str],
     seconds: float,
     poll: Callable[[], None],
+    pulse: Path,
 ) -> Output:
     """Run `argv` with no input. Its process group ends with it, with us, or if `poll` raises."""
     output = _Ends()
     with subprocess.Popen(
-        ["/bin/sh", "-c", _LIFELINE, "sh", *argv],
+        ["/bin/sh", "-c", _LIFELINE, str(pulse), *argv],
         cwd=cwd,
         env=environment,
         stdin=subprocess.PIPE,

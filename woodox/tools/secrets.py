@@ -89,8 +89,8 @@ def _worth_masking(value: str) -> bool:
 
 
 class Secrets:
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        self._salt = os.urandom(16)
+    def __init__(self, environment: Mapping[str, str], salt: bytes | None = None) -> None:
+        self._salt = salt or os.urandom(16)
         self._values: dict[str, str] = {}
         self._from_environment = sorted(
             {
@@ -106,15 +106,19 @@ class Secrets:
 
     def mask(self, text: str) -> str:
         """Replace each secret with a mask that stands for that one value. Lines do not move."""
-        for value in self._from_environment:
-            if value in text:
-                text = text.replace(value, self._mask_for(value))
+        text = self.mask_environment(text)
         if "PRIVATE KEY" in text:
             text = _PRIVATE_KEY.sub(self._mask_key_lines, text)
         lowered = text.lower()
         for words, pattern in _KINDS:
             if any(word in lowered for word in words):
                 text = pattern.sub(self._mask_group, text)
+        return text
+
+    def mask_environment(self, text: str) -> str:
+        for value in self._from_environment:
+            if value in text:
+                text = text.replace(value, self._mask_for(value))
         return text
 
     def mask_all(self, value: Any) -> Any:
@@ -131,8 +135,10 @@ class Secrets:
         A secret of the runtime's own environment goes only into a file that already has it.
         """
 
+        self.mask(file_text)  # A resumed task knows a mask again once it has met the value.
+
         def real(match: re.Match[str]) -> str:
-            # A mask from before a resuming, written as it is, would replace the secret.
+            # A mask from another task, written as it is, would replace the secret.
             if match[0] not in self._values and match[0] not in file_text:
                 raise ToolError(
                     f"{match[0]} is out of date. Nothing was written. Read the file that holds "
@@ -169,3 +175,8 @@ class Secrets:
         digest = hashlib.sha256(self._salt + value.encode(errors="replace")).hexdigest()
         self._values[mask := f"[masked:{digest[:8]}]"] = value
         return mask
+
+
+def without_own_secrets(words: str) -> str:
+    """The user's words stay as they are, but for the values of secret variables."""
+    return Secrets(os.environ).mask_environment(words)

@@ -26,6 +26,7 @@ class Shell:
     sandboxed: bool
     poll: Callable[[], None]
     seconds: float = DEFAULT_SECONDS
+    pulse: Path = Path(os.devnull)
 
     def run(self, command: str) -> Output:
         """Run a shell command in the workspace, with no input. Its children end when it does."""
@@ -56,7 +57,9 @@ class Shell:
                 self._link_borrowed(copy)
         argv = [*wrapper, shutil.which("bash") or "/bin/sh", "-c", "--", command]
         try:
-            return run_process(argv, folder, self.policy.environment(), seconds, self.poll)
+            return run_process(
+                argv, folder, self.policy.environment(), seconds, self.poll, self.pulse
+            )
         except OSError as error:
             if error.errno == errno.E2BIG:
                 raise ToolError("The command is too long. Write it to a file first.") from error

@@ -11,7 +11,7 @@ from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Intervention, Question, Role
 from woodox.runtime.steering import answer_to
 from woodox.runtime.watch.monitor import TaskMonitor
-from woodox.text import clip, one_line
+from woodox.text import clip, inert, one_line
 from woodox.tools.permissions import Permissions
 from woodox.tools.secrets import Secrets
 
@@ -47,30 +47,34 @@ class Consent:
         ruling = None if is_exempt else self.permissions.ruling(tool, arguments)
         if ruling and ruling.effect == "deny":
             raise Refused("policy", f"The user's policy denies this ({ruling.rule}).")
-        if self.approves_all:
-            return
+        reason = None
         if ruling and ruling.effect == "ask":
-            self._ask(tool, arguments, f"The policy asks about {ruling.rule}.")
+            reason = f"The policy asks about {ruling.rule}."
         elif not ruling and tool == "run" and not self.sandboxed:
-            self._ask(tool, arguments, _NO_SANDBOX)
+            reason = _NO_SANDBOX
+        if reason or self.graph.task.awaits:
+            self._settle(tool, arguments, None if self.approves_all else reason)
 
-    def _ask(self, tool: str, arguments: Mapping[str, Any], reason: str) -> None:
+    def _settle(self, tool: str, arguments: Mapping[str, Any], reason: str | None) -> None:
+        """An answer is good for the one call that was asked about, whatever the policy says now."""
         graph = self.graph
         call = f"{tool} {json.dumps(arguments, ensure_ascii=False, default=str)}"
-        call = self.secrets.mask(arguments["command"] if tool == "run" else call)
-        asked = Question(text=call, reason=reason)
-        # An answer is good for the one call that was asked about, and for that call once.
+        call = inert(self.secrets.mask(arguments["command"] if tool == "run" else call))
         question = graph.get(graph.task.awaits, Question) if graph.task.awaits else None
-        if question is None or question.text != asked.text:
+        if question is None or question.text != call:
+            if reason is None:
+                return
             with graph.together():
-                question = graph.add(asked)
+                question = graph.add(Question(text=call, reason=reason))
                 graph.amend_task(awaits=question.iri)
                 self.monitor.perception.raise_event(
                     "agent-blocked", f"It waits for approval: {one_line(call)}", cause=question.iri
                 )
-        answer = answer_to(graph.log, graph.task.iri, question.iri) or self._wait_for(question)
+        answer = answer_to(graph.log, graph.task.iri, question.iri)
+        if answer is None and reason:
+            answer = self._wait_for(question)
         graph.amend_task(awaits=None)
-        if answer.kind == "deny":
+        if answer and answer.kind == "deny":
             refusal = f"The user declined this. {answer.text}".strip()
             self.monitor.perception.raise_event("user-feedback", refusal, cause=answer.iri)
             raise Refused("approval", refusal)

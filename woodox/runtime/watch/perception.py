@@ -51,7 +51,7 @@ class Perception:
         self._refusals = 0
         self._warned: set[str] = set()
         self._cycle_began = clock()
-        self._order: Stopped | PlanIsWrong | None = None
+        self._order: PlanIsWrong | None = None
         self.can_replan = False
 
     def raise_event(
@@ -78,15 +78,18 @@ class Perception:
             if response:
                 self._graph.add(Note(text=text, was_derived_from=(event.iri,)))
         if response == "stop":
-            self._order = Stopped(text)
-        elif response == "plan":
-            self._order = self._order or PlanIsWrong(text)
+            raise Stopped(text)
+        if response == "plan":
+            self._order = PlanIsWrong(text)
 
     def begin_cycle(self) -> None:
         self._cycle_began = self._clock()
 
-    def saw_call(self, tool: str, arguments: object, outcome: Outcome) -> None:
+    def remember(self, tool: str, arguments: object, outcome: Outcome) -> None:
         self._repetition.add(f"{tool} {arguments}", outcome.text)
+
+    def saw_call(self, tool: str, arguments: object, outcome: Outcome) -> None:
+        self.remember(tool, arguments, outcome)
         self._watch_progress(tool)
         self._refusals = self._refusals + 1 if outcome.refused else 0
         if self._refusals >= _REFUSALS_IN_A_ROW:

@@ -3,16 +3,14 @@
 On Click, not Typer: Typer loads pydantic to parse, which alone doubles the time of a query.
 """
 
-import json
 import os
 import sys
-from typing import NoReturn
 
 import click
 
 from woodox.errors import UsageError, WoodoxError
 from woodox.serve.cli import doctor, history, query, rules, run, steering, undo, upkeep, verify
-from woodox.text import plain
+from woodox.serve.cli.output import fail
 
 
 @click.group(
@@ -46,20 +44,13 @@ def main() -> None:
     try:
         sys.exit(woodox(sys.argv[1:] or ["--help"], prog_name="woodox", standalone_mode=False))
     except click.ClickException as error:
-        _fail(f"{error.format_message()} See --help.", 2)
+        fail(f"{error.format_message()} See --help.", 2)
     except click.Abort:
-        _fail("Interrupted.", 1)
+        fail("Interrupted.", 1)
     except WoodoxError as error:
-        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+        fail(str(error), 2 if isinstance(error, UsageError) else 1)
     finally:
         _flush_quietly()
-
-
-def _fail(message: str, exit_code: int) -> NoReturn:
-    print(f"woodox: {plain(message)}", file=sys.stderr)
-    if "--json" in sys.argv:
-        print(json.dumps({"error": message}))
-    sys.exit(exit_code)
 
 
 def _flush_quietly() -> None:

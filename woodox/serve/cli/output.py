@@ -5,9 +5,9 @@ import os
 import sys
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
-from woodox.text import inert, one_line, with_lf
+from woodox.text import inert, one_line, plain, with_lf
 
 _COLOURS = {"bold": "1", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "dim": "2"}
 _WIDEST_CELL = 100
@@ -16,6 +16,13 @@ _WIDEST_CELL = 100
 def print_json(document: Any) -> None:
     is_utf8 = (sys.stdout.encoding or "").lower().startswith("utf")
     print(json.dumps(document, indent=2, ensure_ascii=not is_utf8))
+
+
+def fail(message: str, exit_code: int) -> NoReturn:
+    print(f"woodox: {plain(message)}", file=sys.stderr)
+    if "--json" in sys.argv:
+        print(json.dumps({"error": message}))
+    sys.exit(exit_code)
 
 
 def say(text: str = "", colour: str | None = None) -> None:

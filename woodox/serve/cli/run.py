@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from click import IntRange, argument, command, option
 
-from woodox.errors import WoodoxError
+from woodox.errors import DiskFull, WoodoxError
 from woodox.memory.blackboard import resolve
 from woodox.memory.store import Store
 from woodox.serve.cli.options import standard_input, store_and_json, store_here, task_settings
-from woodox.serve.cli.output import print_json, say
+from woodox.serve.cli.output import fail, print_json, say
 from woodox.serve.cli.report import print_diff, print_proof
 from woodox.settings.sources import existing_workspace
 
@@ -55,11 +55,14 @@ def resume(task: str, workspace: str | None, **flags: Any) -> int:
 
     The task keeps its settings, but for the flags given here.
     """
-    return _carry_out(
-        lambda runtime, watch: runtime.resume(task, on_event=watch, workspace=workspace),
-        workspace,
-        **flags,
-    )
+    try:
+        return _carry_out(
+            lambda runtime, watch: runtime.resume(task, on_event=watch, workspace=workspace),
+            workspace,
+            **flags,
+        )
+    except DiskFull as full:
+        fail(f"The task stays paused. {full}", 3)
 
 
 @command()
