@@ -16,7 +16,7 @@ from woodox.memory.snapshots.git import Git, failing_clearly, failure, lay_out_r
 from woodox.memory.snapshots.listing import Listing, Rules, Unlisted, above, ask_git, is_direct
 from woodox.memory.snapshots.notes import Clock
 from woodox.memory.snapshots.objects import Objects
-from woodox.memory.snapshots.taking import notes_among
+from woodox.memory.snapshots.stand_ins import stand_ins_among
 from woodox.memory.snapshots.tree import entries
 from woodox.memory.store import Store
 
@@ -40,7 +40,7 @@ def lay_out_snapshot(store: Store, tree: str, source_workspace: Path, folder: Pa
         git.run("read-tree", tree)
         git.run("checkout-index", "--all")
         held = entries(git, tree)
-        notes = notes_among(Objects(git), {entry.blob for entry in held.values()})
+        notes = stand_ins_among(Objects(git), {entry.blob for entry in held.values()})
         not_kept = [path for path, entry in held.items() if entry.blob in notes]
         for path in not_kept:
             (folder / path).unlink()

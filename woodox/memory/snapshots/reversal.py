@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from woodox.memory.snapshots.listing import above
 from woodox.memory.snapshots.merging import Clash, merge
 from woodox.memory.snapshots.restoring import obstacle
-from woodox.memory.snapshots.taking import Snapshots, notes_among
+from woodox.memory.snapshots.stand_ins import stand_ins_among
+from woodox.memory.snapshots.taking import Snapshots
 from woodox.memory.snapshots.tree import LINK, Difference, Entry
 
 
@@ -40,7 +41,7 @@ def reverse(
         path: {side.blob for _, *sides in edits for side in (*sides, now.get(path)) if side}
         for path, edits in by_path.items()
     }
-    notes = notes_among(snapshots.objects, set().union(*blobs.values()))
+    notes = stand_ins_among(snapshots.objects, set().union(*blobs.values()))
     for path, edits in sorted(by_path.items()):
         entry, original = now.get(path), edits[0].before
         if blobs[path] & notes:

@@ -7,19 +7,20 @@ import os
 import stat
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.snapshots.git import Git, failing_clearly, fields, lay_out_repository
-from woodox.memory.snapshots.listing import CACHES, Listing, Rules, Unlisted, is_direct
+from woodox.memory.snapshots.copies import Copies
+from woodox.memory.snapshots.git import Git, fields, lay_out_repository
+from woodox.memory.snapshots.listing import Listing, Rules, Unlisted
 from woodox.memory.snapshots.marks import Marks
 from woodox.memory.snapshots.notes import Clock, Note
 from woodox.memory.snapshots.objects import Objects, object_id
 from woodox.memory.snapshots.scanner import Scanner
-from woodox.memory.snapshots.stamps import ABSENT, MAX_FILE_BYTES, Stamp, content, stamp
+from woodox.memory.snapshots.stamps import ABSENT, MAX_FILE_BYTES, Stamp, content
+from woodox.memory.snapshots.stand_ins import stand_in
 from woodox.memory.snapshots.tree import (
     EXECUTABLE,
     LINK,
@@ -33,11 +34,8 @@ from woodox.memory.snapshots.tree import (
 from woodox.memory.store import Store
 from woodox.ontology.nodes import Change
 
-__all__ = ["CACHES", "MAX_FILE_BYTES", "FileChange", "Snapshots", "Written", "notes_among"]
+__all__ = ["MAX_FILE_BYTES", "FileChange", "Snapshots", "Written"]
 
-_NOT_KEPT = b"Woodox did not keep this file, which is too large or unreadable."
-_SIZES_OF_NOTES = range(len(_NOT_KEPT) + 24, len(_NOT_KEPT) + 64)
-_NO_ENTRY = Entry("0", "0" * 40)
 # Holds for no file, so the content decides.
 _UNKNOWN = Stamp(mode=-1)
 
@@ -82,6 +80,7 @@ class Snapshots:
         self._last_step: tuple[str, str, list[Difference]] = "", "", []
         self._left_by_checks: dict[str, Written] = {}
         self._not_kept: set[str] = set()
+        self._copies = Copies(self.git, listing, counted, self._not_kept)
 
     def pick_up(self, trees: Sequence[str], began: float) -> None:
         """Go on from the last of `trees`, the snapshots so far of a task that `began` then."""
@@ -212,42 +211,13 @@ class Snapshots:
 
     def export(self, tree: str, folder: Path, start: str, restored: Collection[str]) -> None:
         """Write out `tree`, with the `restored` paths as they are in `start`."""
-        folder, wanted = folder.resolve(), set(restored)
-        git = replace(self.git, index=self.git.index.with_suffix(f".{os.urandom(6).hex()}"))
-        try:
-            git.run("read-tree", tree)
-            rows = (
-                f"{' '.join(entry or _NO_ENTRY)}\t{path}"
-                for path, _, entry in self._differences(tree, start)
-                if path in wanted
-            )
-            git.update_index(rows, "--replace", "--index-info")
-            with failing_clearly():
-                folder.mkdir(parents=True, exist_ok=True)
-            git.run("checkout-index", "--all", f"--prefix={folder}/")
-        finally:
-            git.index.unlink(missing_ok=True)
-        for file in (folder / path for path in self._not_kept):
-            if is_direct(file) and file.is_file() and file.read_bytes().startswith(_NOT_KEPT):
-                file.unlink()
-        # A tree holds no empty folder, but a test may need one.
-        for path in self._listing.left_out(self._counted):
-            if _is_empty_folder(self.workspace / path) and is_direct(folder / path):
-                with suppress(FileExistsError, FileNotFoundError, NotADirectoryError):
-                    (folder / path).mkdir()
+        wanted = set(restored)
+        changes = (change for change in self._differences(tree, start) if change.path in wanted)
+        self._copies.write(tree, folder.resolve(), changes)
 
     def borrowed(self) -> list[str]:
         """What no snapshot holds but a copy needs: dependencies, ignored and oversized files."""
-        oversized = [
-            p for p in self._not_kept if stamp(f"{self.workspace}/{p}").size > MAX_FILE_BYTES
-        ]
-        return sorted(
-            path
-            for path in (*self._listing.left_out(self._counted), *oversized)
-            if os.access(entry := self.workspace / path, os.R_OK)
-            and (entry.is_file() or entry.is_dir())
-            and not _is_empty_folder(entry)
-        )
+        return self._copies.borrowed()
 
     def _write_tree(self) -> str:
         before = self._last_step[1]
@@ -277,10 +247,9 @@ class Snapshots:
         except OSError:
             data = None
         if data is None:
-            # A note stands in for the file, so that a write to it changes the hash.
             self._not_kept.add(path)
             at = self._clock.written_at(found.modified, found.changed)
-            mode, data = PLAIN, _NOT_KEPT + f"\n{found.size} bytes, written at {at} ns\n".encode()
+            mode, data = PLAIN, stand_in(found.size, at)
         if (held := self._tree.files.get(path)) and held.blob == object_id("blob", data):
             return Entry(mode, held.blob)
         return Entry(mode, self.objects.add("blob", data, path))
@@ -298,16 +267,3 @@ class Snapshots:
                 entry = Entry(*entry) if entry[1] in blobs else self._tree.files.get(path)
             self._left_by_checks[path] = Written(Stamp(*seen), entry)
         self._scanner.see({path: file.stamp for path, file in self._left_by_checks.items()})
-
-
-def notes_among(objects: Objects, blobs: Collection[str]) -> set[str]:
-    """The blobs that stand in for a file that was not kept."""
-    likely = (blob for blob, size in objects.present(blobs).items() if size in _SIZES_OF_NOTES)
-    return {blob for blob in likely if objects.read(blob).startswith(_NOT_KEPT)}
-
-
-def _is_empty_folder(path: Path) -> bool:
-    try:
-        return not any(path.iterdir())
-    except OSError:
-        return False
