@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import pytest
-from support.tasks import BUGGY, CALC, CHECK, FIXED, plan, run_task, shell, write
+from support.tasks import BUGGY, CALC, CHECK, FIXED, lay_out, plan, run_task, shell, write
+from support.versioned import sh
 
 from woodox import Runtime, UsageError
 from woodox.models.protocol import Call
@@ -69,3 +70,32 @@ def test_a_replay_shows_a_regression(tmp_path):
     with Runtime(ran.workspace, tools=tool(True)) as runtime:
         (difference,) = runtime.replay("last")
     assert difference == "Call 1 was `lookup {}` (exit 0), and is now `lookup {}` (exit 1)."
+
+
+def test_full_paths_lead_a_replay_and_a_fork_to_their_own_copies(tmp_path):
+    home = tmp_path / "workspace"
+    script = [shell(f"cd {home} && echo >> count"), write(f"{home}/calc.py", FIXED), "Done."]
+    ran = run_task(tmp_path, CALC, script, check=[f"cd {home} && {CHECK}"])
+    model = ScriptedModel(SCRIPT[2:])
+    with Runtime(home, model=model) as runtime:
+        fork = runtime.fork("last", 1, check=[CHECK])
+        assert runtime.replay(ran.result.task) == runtime.replay(fork.task) == []
+    assert f"The workspace is now {fork.workspace}." in str(model.requests[0].messages)
+    assert (home / "count").read_text() == "\n"
+
+
+def test_a_replay_is_not_failed_by_a_recalled_iri_or_by_the_users_own_file(tmp_path):
+    ran = run_task(tmp_path, CALC, [shell("true")], check=[CHECK], ask=["run"], yes=False)
+    (ran.workspace / "mine").write_text("mine")
+    script = [Call("recall", {"query": ran.result.task}), shell("echo $PWD > here"), *SCRIPT[2:]]
+    assert ran.resume(script, yes=True).status == "completed"
+    with Runtime(ran.workspace) as runtime:
+        assert runtime.replay("last") == ["The workspace ends with other contents: here."]
+
+
+def test_a_fork_of_a_subfolder_is_put_outside_its_repository(tmp_path):
+    lay_out(top := tmp_path / "top", {"workspace/calc.py": FIXED})
+    sh(top, "git init -q; git add .")
+    ran = run_task(top, {}, ["Done."], check=[CHECK])
+    with Runtime(ran.workspace, model=ScriptedModel([])) as runtime:
+        assert Path(runtime.fork("last", 1).workspace).parent == tmp_path

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -186,3 +187,13 @@ def test_the_command(job):
     assert done.exit_code == 0
     assert "ten (your edits were kept)\n  huge was left as it is" in done.output
     assert (job.work / "huge").exists()
+
+
+def test_undo_in_a_copy_of_a_project_leaves_the_original_alone(job, tmp_path):
+    job.run("echo > ten")
+    shutil.copytree(job.store.folder, job.work / ".woodox")
+    copy = shutil.copytree(job.work, tmp_path / "copy")
+    arguments = ["last", "--store", str(copy / ".woodox")]
+    assert "--workspace" in str(CliRunner().invoke(command, arguments).exception)
+    assert CliRunner().invoke(command, [*arguments, "--workspace", str(copy)]).exit_code == 0
+    assert [(folder / "ten").read_text() for folder in (job.work, copy)] == ["\n", TEN]

@@ -19,11 +19,11 @@ from woodox.memory.ledger import Ledger
 from woodox.memory.log import blob_iri
 from woodox.memory.owners import owning
 from woodox.memory.search.finding import search
+from woodox.memory.snapshots.git import git_of
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.memory.upkeep.backup import back_up, restore
 from woodox.memory.upkeep.fsck import check_store
-from woodox.memory.upkeep.named_trees import git_of
 from woodox.memory.upkeep.removal import remove_tasks
 from woodox.memory.upkeep.retention import apply_retention, prune
 from woodox.ontology.nodes import Note, Task, ToolResult, now

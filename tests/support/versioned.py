@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from support.tasks import lay_out
 
-from woodox.agents.versions import Versions, snapshots_of
+from woodox.agents.versions import Versions
+from woodox.memory.snapshots.history import snapshots_of
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Task, ToolCall, now

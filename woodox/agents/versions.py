@@ -9,15 +9,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from woodox.memory.log import Log
 from woodox.memory.snapshots.authorship import written_between
+from woodox.memory.snapshots.history import log_snapshot, pick_up
 from woodox.memory.snapshots.taking import FileChange, Snapshots, Written
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import FileVersion, Snapshot, ToolCall
+from woodox.ontology.nodes import Snapshot, ToolCall
 from woodox.tools.gate import READ_ONLY
 
-_MOST_FILE_VERSIONS = 2000
 _FILE_TOOLS = ("write_file", "edit_file")
 
 
@@ -34,17 +33,17 @@ class Versions:
         """When the call under way began, and the one file that it can write."""
         self.actions = sum(c.role == "do" and c.tool not in READ_ONLY for c in self._calls())
         """How many of Do's calls may have changed something."""
+        self._lost_paths: list[str] = []
         if task.start_snapshot is None:
             self.snapshots.marks.start_afresh()
             self.start = self.latest = Snapshot(workspace_hash=self.snapshots.take())
+            self.snapshots.objects.sync(self.start.workspace_hash)
             with graph.together():
                 graph.add(self.start)
                 graph.amend_task(start_snapshot=self.start.iri, snapshot=self.start.iri)
         else:
-            history = snapshots_of(graph.log, task.iri)
-            self.start, self.latest = graph.get(task.start_snapshot, Snapshot), history[-1]
-            trees = [snapshot.workspace_hash for snapshot in history]
-            self.snapshots.pick_up(trees, self.start.created_at.timestamp())
+            self.start = graph.get(task.start_snapshot, Snapshot)
+            self.latest, self._lost_paths = pick_up(graph, self.snapshots)
 
     def before(self, tool: str, arguments: Mapping[str, Any]) -> list[str]:
         """A call of Do's is about to run. Returns the paths that somebody else has changed."""
@@ -89,12 +88,14 @@ class Versions:
         # Marked now, or the next check would pass Do's last writes to ignored files for its own.
         since = _checking_since(calls) if checking else math.inf
         snapshots.marks.files(lambda file: since <= file.changed / 1e9 <= alive_until)
-        return paths
+        lost, self._lost_paths = self._lost_paths, []
+        return list(dict.fromkeys([*paths, *lost]))
 
     def rebase(self) -> None:
         """Start from the latest snapshot. For a task that has done nothing yet."""
         self.snapshots.marks.start_afresh()
         if self.start.iri != self.latest.iri:
+            self.snapshots.objects.sync(self.latest.workspace_hash)
             self._graph.amend_task(start_snapshot=self.latest.iri, snapshot=self.latest.iri)
             self.start = self.latest
 
@@ -146,12 +147,7 @@ class Versions:
         tree = self.snapshots.keep(written)
         changed = self.snapshots.changes(self.latest.workspace_hash, tree)
         if changed:
-            snapshot, files = version_nodes(self.latest, tree, changed, call)
-            with self._graph.together():
-                for node in (snapshot, *files):
-                    self._graph.add(node)
-                self._graph.amend_task(snapshot=snapshot.iri)
-            self.latest = snapshot
+            self.latest = log_snapshot(self._graph, self.latest, tree, changed, call)
         return [change.path for change in changed]
 
     def _named_file(self, tool: str, arguments: Mapping[str, Any]) -> str | None:
@@ -165,20 +161,6 @@ class Versions:
     def _calls(self) -> list[ToolCall]:
         documents = self._graph.log.of_type("wx:ToolCall", self._graph.task.iri)
         return [ToolCall.model_validate(document) for document in documents]
-
-
-def snapshots_of(log: Log, task: str) -> list[Snapshot]:
-    return [Snapshot.model_validate(document) for document in log.of_type("wx:Snapshot", task)]
-
-
-def version_nodes(
-    before: Snapshot, tree: str, changed: Sequence[FileChange], call: str | None
-) -> tuple[Snapshot, list[FileVersion]]:
-    snapshot = Snapshot(workspace_hash=tree, was_derived_from=(before.iri,), was_generated_by=call)
-    return snapshot, [
-        FileVersion(**change._asdict(), snapshot=snapshot.iri, was_generated_by=call)
-        for change in changed[:_MOST_FILE_VERSIONS]
-    ]
 
 
 def _checking_since(calls: Sequence[ToolCall]) -> float:

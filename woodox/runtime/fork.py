@@ -3,14 +3,15 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ulid import ULID
 
 from woodox.errors import UsageError
 from woodox.memory.log import Log
-from woodox.memory.snapshots.branching import lay_out_snapshot
+from woodox.memory.snapshots.branching import lay_out_snapshot, naming
+from woodox.memory.snapshots.listing import Rules
 from woodox.memory.store import Store
 from woodox.ontology.nodes import Note, Task, now
 from woodox.ontology.terms import Document
@@ -19,6 +20,7 @@ from woodox.text import listed
 _IRI = re.compile(r"urn:woodox:\w+:\w{26}\b")
 # An approval or a cancelling was meant for the parent alone.
 _NOT_INHERITED = ("wx:Question", "wx:Undo", "wx:Task")
+_SEEN_BY_DO = ("wx:Task", "wx:ToolCall", "wx:ToolResult", "wx:Intervention")
 
 
 def branch_off(
@@ -38,7 +40,7 @@ def branch_off(
         raise UsageError(f"{parent} ended before it had a snapshot. Run its goal again.")
     names = {iri: f"{iri.rpartition(':')[0]}:{ULID()}" for iri in nodes}
     source = Path(then.workspace)
-    default = source.with_name(f"{source.name}-fork-{names[parent][-6:].lower()}")
+    default = _beside(source) / (f"{source.name}-fork-{names[parent][-6:].lower()}")
     workspace = Path(folder).expanduser().resolve() if folder else default
     if workspace.is_relative_to(source) or workspace.is_relative_to(store.folder):
         raise UsageError(f"{workspace} lies in the task's workspace or store. Give another folder.")
@@ -63,12 +65,33 @@ def branch_off(
         if document["@id"] in inherited
     )
     documents = [renamed(task.document(None)) | {"parent": parent}, *copies]
+    if _names(source, nodes):
+        text = f"The workspace is now {workspace}. Leave {source} alone."
+        documents.append(Note(text=text).document(names[parent]))
     if missing:
         text = f"The workspace is now a copy, which lacks: {listed(missing)}."
         notify(text)
         documents.append(Note(text=text).document(names[parent]))
     log.append(names[parent], documents)
     return names[parent], workspace
+
+
+def _beside(source: Path) -> Path:
+    """Outside the source's repository, where a fork would be litter and git would reach it."""
+    top = Path(Rules.of(source).top) if source.is_dir() else source
+    return top.parent if os.access(top.parent, os.W_OK) else source.parent
+
+
+def _names(folder: Path, nodes: Mapping[str, Document]) -> bool:
+    """Whether Do has seen or used the folder's full path."""
+    seen = (
+        node
+        for node in nodes.values()
+        if node["@type"][0] in _SEEN_BY_DO
+        and nodes.get(node.get("wasGeneratedBy", ""), node).get("role") != "check"
+    )
+    texts = (node.get(key, "") for node in seen for key in ("goal", "arguments", "text"))
+    return any(re.search(naming(folder), text) for text in texts)
 
 
 def _up_to(log: Log, task: str, step: int) -> Iterator[Document]:

@@ -1,5 +1,6 @@
 """A recorded run as a model: its replies are given again, and the tools and Check really run."""
 
+import re
 import tempfile
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -7,23 +8,37 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from woodox.agents.transcript import read_conversation, read_reply
 from woodox.errors import ModelError, UsageError
 from woodox.memory.log import Log
-from woodox.memory.snapshots.branching import lay_out_snapshot
+from woodox.memory.snapshots.branching import lay_out_snapshot, naming
+from woodox.memory.snapshots.git import git_of
+from woodox.memory.snapshots.history import is_by_call
+from woodox.memory.snapshots.tree import Entry, entries
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.models.protocol import Reply, Request
-from woodox.ontology.nodes import Intervention, Note, Question, Snapshot
+from woodox.models.protocol import Call, Reply, Request
+from woodox.ontology.nodes import FileVersion, Intervention, Note, Question, Snapshot
 from woodox.runtime import steering
 from woodox.runtime.executions import last_set_up
 from woodox.runtime.result import TaskResult
-from woodox.text import one_line
+from woodox.text import listed, one_line
 
 # These would reach a model or the user's other tasks, or depend on the clock.
 _NOT_REPLAYED = ("model", "base_url", "role_model", "max_cost", "max_seconds", "session")
+_NAME_PLACES = ("path", "command")
+
+
+class _Made(NamedTuple):
+    call: Call
+    exit_code: int | None
+    """None if it was cut off."""
+
+    def __str__(self) -> str:
+        end = "cut off" if self.exit_code is None else f"exit {self.exit_code}"
+        return f"`{one_line(f'{self.call.name} {self.call.arguments}', 80)}` ({end})"
 
 
 class Recording:
@@ -37,7 +52,8 @@ class Recording:
         self.goal = self._graph.task.goal
         self.is_small = "do" in self._set_up.small_roles
         self.context_tokens = self._set_up.context_tokens
-        self._twin = store
+        self._twin, self._copy = store, self._graph.task.workspace
+        self._homes = re.compile("|".join(map(naming, _workspaces(log, task))))
         # Each reply, with the steers that came before the next.
         self._replies: deque[tuple[str, list[str]]] = deque()
         for record in log.history(task):
@@ -58,11 +74,13 @@ class Recording:
         with tempfile.TemporaryDirectory(prefix="woodox-", ignore_cleanup_errors=True) as folder:
             workspace = Path(folder).resolve() / "copy" / (source.name or "workspace")
             lay_out_snapshot(self._store, start, source, workspace)
-            self._twin = Store(Path(folder) / "store")
+            self._twin, self._copy = Store(Path(folder) / "store"), str(workspace)
+            self._approved = [self._rehomed(text) for text in self._approved]
             yield workspace, self._twin
 
     def settings(self, flags: Mapping[str, Any]) -> dict[str, Any]:
         kept = self._set_up.settings | {k: v for k, v in flags.items() if v is not None}
+        kept["check"] = [self._rehomed(command) for command in kept.get("check", ())]
         return {name: value for name, value in kept.items() if name not in _NOT_REPLAYED}
 
     def approve(self, call: str) -> bool:
@@ -79,32 +97,60 @@ class Recording:
             with closing(self._twin.open_log()) as log:
                 steering.steer(log, log.tasks()[0], text)
         reply = read_reply(self._log, call)
-        return replace(reply, usage=(call["inputTokens"], call["outputTokens"]))
+        calls = [replace(each, arguments=self._in_copy(each.arguments)) for each in reply.calls]
+        return replace(reply, calls=calls, usage=(call["inputTokens"], call["outputTokens"]))
 
     def compare(self, log: Log, result: TaskResult) -> list[str]:
         then, now = self._graph, TaskGraph.reopen(log, result.task)
-        pairs = zip_longest(_calls(then), _calls(now), fillvalue="no call")
+        pairs = zip_longest(_calls(then), _calls(now))
         differences = [
-            f"Call {number} was {old}, and is now {new}."
+            f"Call {number} was {old or 'no call'}, and is now {new or 'no call'}."
             for number, (old, new) in enumerate(pairs, 1)
-            if old != new
+            if not _is_same(old, new)
         ][:10]
-        if _last_tree(then) != _last_tree(now):
-            differences.append("The workspace ends with other contents.")
+        ends = _last_files(self._store, then), _last_files(self._twin, now)
+        versions = then.all(FileVersion)
+        by_others = {v.path for v in versions} - {v.path for v in versions if is_by_call(v)}
+        if paths := {path for path, _ in ends[0].items() ^ ends[1].items()} - by_others:
+            differences.append(f"The workspace ends with other contents: {listed(sorted(paths))}.")
         if then.task.status != result.status:
             differences.append(
                 f"It ended {then.task.status}, and now ends {result.status}: {result.reason}"
             )
         return differences
 
+    def _in_copy(self, arguments: Any) -> Any:
+        if not isinstance(arguments, dict):
+            return arguments
+        places = (name for name in _NAME_PLACES if isinstance(arguments.get(name), str))
+        return arguments | {name: self._rehomed(arguments[name]) for name in places}
 
-def _calls(graph: TaskGraph) -> Iterator[str]:
+    def _rehomed(self, text: str) -> str:
+        """A full path must lead to the copy, and never to the real workspace."""
+        return self._homes.sub(lambda _: self._copy, text)
+
+
+def _workspaces(log: Log, task: str) -> list[str]:
+    """Every folder in which the task's steps ran, longest first."""
+    found = {r.document["workspace"] for r in log.history(task) if "workspace" in r.document}
+    if parent := (log.node(task) or {}).get("parent"):
+        found.update(_workspaces(log, parent))
+    return sorted(found, key=len, reverse=True)
+
+
+def _calls(graph: TaskGraph) -> Iterator[_Made]:
     for step in read_conversation(graph.log, graph.task.iri):
         if not isinstance(step, Note):
             for call, outcome in zip(step.reply.calls, step.outcomes, strict=False):
-                end = "cut off" if outcome.interrupted else f"exit {outcome.exit_code}"
-                yield f"`{one_line(f'{call.name} {call.arguments}', 80)}` ({end})"
+                yield _Made(call, None if outcome.interrupted else outcome.exit_code)
 
 
-def _last_tree(graph: TaskGraph) -> str:
-    return graph.get(graph.task.snapshot, Snapshot).workspace_hash
+def _is_same(old: _Made | None, new: _Made | None) -> bool:
+    if not (old and new) or old.call.name != new.call.name:
+        return False
+    # Nobody saw how a cut-off call would end, and the replay's store has none of the old IRIs.
+    return old.exit_code in (None, new.exit_code) or old.call.name == "recall"
+
+
+def _last_files(store: Store, graph: TaskGraph) -> dict[str, Entry]:
+    return entries(git_of(store), graph.get(graph.task.snapshot, Snapshot).workspace_hash)

@@ -2,24 +2,25 @@
 
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from woodox.agents.versions import snapshots_of, version_nodes
 from woodox.errors import UsageError, WoodoxError
 from woodox.memory.log import Log
 from woodox.memory.owners import owning
 from woodox.memory.snapshots.authorship import written_between
+from woodox.memory.snapshots.history import is_by_call, log_snapshot, pick_up, snapshots_of
 from woodox.memory.snapshots.listing import folders_of
 from woodox.memory.snapshots.restoring import remove_emptied, restore
 from woodox.memory.snapshots.reversal import Conflict, obstacles, reverse
 from woodox.memory.snapshots.taking import Snapshots
 from woodox.memory.snapshots.tree import Difference, differences, entries
-from woodox.memory.store import Store
+from woodox.memory.store import STORE_NAME, Store
+from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Snapshot, Task, ToolCall, Undo, now
-from woodox.ontology.terms import WX
+from woodox.settings.sources import existing_workspace, nearest
 from woodox.text import counted
 from woodox.tools.gate import READ_ONLY
 
@@ -40,27 +41,46 @@ class Undone:
     """The workspace as it was just before."""
 
 
-def undo_task(store: Store, log: Log, task_iri: str) -> Undone:
+def undo_task(store: Store, log: Log, task_iri: str, workspace: str | None = None) -> Undone:
+    """`workspace` is for one that has moved, or for a copy of it."""
     document = log.node(task_iri)
     if document is None or document["@type"][0] != "wx:Task":
         raise UsageError(f"{task_iri} is not a task. `woodox tasks` lists them.")
     task = Task.model_validate(document)
     if task.start_snapshot is None:
         return Undone(_NOTHING)
-    if not Path(task.workspace).is_dir():
-        raise UsageError(f"The task's workspace, {task.workspace}, is gone.")
+    folder = _own_workspace(store, task) if workspace is None else existing_workspace(workspace)
     had_owner = store.live_folder(task_iri).exists()
     with (
         owning(store, task_iri) as owner,
         tempfile.TemporaryDirectory(prefix="woodox-") as scratch,
-        closing(Snapshots(store, Path(task.workspace), Path(scratch))) as snapshots,
+        closing(Snapshots(store, folder, Path(scratch))) as snapshots,
     ):
+        pick_up(graph := TaskGraph.reopen(log, task_iri), snapshots)
         history = snapshots_of(log, task_iri)
-        snapshots.pick_up([snapshot.workspace_hash for snapshot in history], 0)
         if call := _unversioned_call(log, task_iri, history):
             alive = owner.last_owner_alive_at if had_owner else 0
-            history += _version(log, task_iri, snapshots, history[-1], call, alive)
+            history += _version(graph, snapshots, history[-1], call, alive)
         return _undo(log, task_iri, snapshots, history)
+
+
+def _own_workspace(store: Store, task: Task) -> Path:
+    if not (folder := Path(task.workspace)).is_dir():
+        raise UsageError(f"The task's workspace, {folder}, is gone. If it moved, give --workspace.")
+    # A project is copied with its store, which still names the original.
+    near = nearest(STORE_NAME, folder)
+    if near and near.resolve() != store.folder and _holds(Store(near), task):
+        raise UsageError(
+            f"This store is a copy, and the task ran in {folder}. "
+            "Name the folder to change with --workspace."
+        )
+    return folder
+
+
+def _holds(store: Store, task: Task) -> bool:
+    with suppress(UsageError), closing(store.open_log()) as log:
+        return log.node(task.iri) is not None
+    return False
 
 
 def _undo(log: Log, task: str, snapshots: Snapshots, history: Sequence[Snapshot]) -> Undone:
@@ -88,6 +108,7 @@ def _undo(log: Log, task: str, snapshots: Snapshots, history: Sequence[Snapshot]
         return Undone(text, not_restored=plan.not_kept)
     text = f"Took the task's changes out of {counted(len(restored), 'file')}."
     # Logged first, so that the state before can be found whatever happens next.
+    snapshots.objects.sync(tree)
     undo = Undo(text=text, workspace_hash=tree)
     log.append(task, [undo.document(task)])
     try:
@@ -110,8 +131,7 @@ def _changes_by_calls(
     steps = [
         (before.workspace_hash, after.workspace_hash)
         for before, after in pairwise(history)
-        if (after.was_generated_by or "").startswith(f"{WX}toolcall:")
-        and (since is None or after.created_at > since.created_at)
+        if is_by_call(after) and (since is None or after.created_at > since.created_at)
     ]
     return differences(snapshots.git, steps)
 
@@ -128,16 +148,12 @@ def _unversioned_call(log: Log, task: str, history: Sequence[Snapshot]) -> ToolC
 
 
 def _version(
-    log: Log, task: str, snapshots: Snapshots, latest: Snapshot, call: ToolCall, alive: float
+    graph: TaskGraph, snapshots: Snapshots, latest: Snapshot, call: ToolCall, alive: float
 ) -> list[Snapshot]:
     began = call.created_at.timestamp()
     ended = max(alive, began)
     if call.ended_at_time:
         ended = call.ended_at_time.timestamp()
     tree = snapshots.keep(written_between(snapshots.written(), snapshots.workspace, began, ended))
-    if not (changed := snapshots.changes(latest.workspace_hash, tree)):
-        return []
-    snapshot, files = version_nodes(latest, tree, changed, call.iri)
-    pointer = {"@id": task, "snapshot": snapshot.iri}
-    log.append(task, [*(node.document(task) for node in (snapshot, *files)), pointer])
-    return [snapshot]
+    changed = snapshots.changes(latest.workspace_hash, tree)
+    return [log_snapshot(graph, latest, tree, changed, call.iri)] if changed else []

@@ -12,10 +12,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from woodox.errors import DiskFull, UsageError
-from woodox.memory.snapshots.git import Git, failing_clearly, failure, lay_out_repository
+from woodox.memory.snapshots.git import Git, failing_clearly, failure, git_of, lay_out_repository
 from woodox.memory.snapshots.listing import Listing, Rules, Unlisted, above, ask_git, is_direct
 from woodox.memory.snapshots.notes import Clock
 from woodox.memory.snapshots.objects import Objects
+from woodox.memory.snapshots.soundness import fault
 from woodox.memory.snapshots.stand_ins import stand_ins_among
 from woodox.memory.snapshots.tree import entries
 from woodox.memory.store import Store
@@ -35,8 +36,8 @@ def lay_out_snapshot(store: Store, tree: str, source_workspace: Path, folder: Pa
     lay_out_repository(store)
     with tempfile.TemporaryDirectory(prefix="woodox-") as scratch, _filling(folder):
         git = Git(store.snapshots, folder, Path(scratch, "index"))
-        if not Objects(git).present([tree]):
-            raise UsageError(f"The snapshot {tree} is no longer in {store.snapshots}.")
+        if fault(store.snapshots, [tree]):
+            raise UsageError(f"The snapshot {tree} is no longer whole in {store.snapshots}.")
         git.run("read-tree", tree)
         git.run("checkout-index", "--all")
         held = entries(git, tree)
@@ -54,8 +55,12 @@ def lay_out_snapshot(store: Store, tree: str, source_workspace: Path, folder: Pa
 def prune_snapshots(store: Store, trees_to_keep: Collection[str]) -> None:
     """Delete every object that the trees do not reach. No task may be running."""
     if (store.snapshots / "HEAD").exists():
-        git = Git(store.snapshots, store.snapshots, store.snapshots / "no.index")
-        Objects(git).keep_only(trees_to_keep)
+        Objects(git_of(store)).keep_only(trees_to_keep)
+
+
+def naming(folder: str | Path) -> str:
+    """A pattern for where a text names `folder`, and not a longer name that begins alike."""
+    return re.escape(str(folder)) + r"(?![\w.-])"
 
 
 class _Mover:
@@ -67,7 +72,7 @@ class _Mover:
         self._rules = Rules.of(source)
         git = Git(store.snapshots, source, index)
         self._listing = Listing(git, [folder, *store.own_paths()], self._rules)
-        self._home = re.compile(re.escape(os.fsencode(source)) + rb"(?![\w.-])")
+        self._home = re.compile(os.fsencode(naming(source)))
 
     def bring(self, held: Collection[str], not_kept: Collection[str]) -> list[str]:
         known = {*held, *self._listing.tracked}

@@ -53,6 +53,15 @@ class Git:
             self.run("update-index", "-z", *options, feed=feed)
 
 
+def git_of(store: Store) -> Git:
+    """For what needs no workspace."""
+    return Git(store.snapshots, store.folder, Path("no-index"))
+
+
+def as_lines(names: Iterable[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()
+
+
 def fields(output: bytes) -> list[str]:
     """The items in the output of a command that was given `-z`."""
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
@@ -96,8 +105,9 @@ def lay_out_repository(store: Store) -> None:
     if not shutil.which("git"):
         raise UsageError("git is not on PATH, and snapshots need it. Install git.")
     with store.laying_out(), failing_clearly():
-        if not (store.snapshots / "HEAD").exists():
-            for name in ("objects", "refs"):
-                (store.snapshots / name).mkdir(parents=True, exist_ok=True)
-            write_whole(store.snapshots / "info/attributes", _VERBATIM)
-            write_whole(store.snapshots / "HEAD", b"ref: refs/heads/main\n")
+        for name in ("objects", "refs"):
+            (store.snapshots / name).mkdir(parents=True, exist_ok=True)
+        for name, data in (("info/attributes", _VERBATIM), ("HEAD", b"ref: refs/heads/main\n")):
+            # A power cut can leave one empty.
+            if not (file := store.snapshots / name).exists() or file.read_bytes() != data:
+                write_whole(file, data)

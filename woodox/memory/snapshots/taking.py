@@ -19,6 +19,7 @@ from woodox.memory.snapshots.marks import Marks
 from woodox.memory.snapshots.notes import Clock, Note
 from woodox.memory.snapshots.objects import Objects, object_id
 from woodox.memory.snapshots.scanner import Scanner
+from woodox.memory.snapshots.soundness import whole
 from woodox.memory.snapshots.stamps import ABSENT, MAX_FILE_BYTES, Stamp, content
 from woodox.memory.snapshots.stand_ins import stand_in
 from woodox.memory.snapshots.tree import (
@@ -84,11 +85,6 @@ class Snapshots:
 
     def pick_up(self, trees: Sequence[str], began: float) -> None:
         """Go on from the last of `trees`, the snapshots so far of a task that `began` then."""
-        if missing := set(trees).difference(self.objects.present(trees)):
-            raise UsageError(
-                f"The snapshot {min(missing)} is no longer in {self.git.repository}. "
-                "Restore the store from a backup, or start a new task."
-            )
         latest = entries(self.git, trees[-1])
         for path, entry in latest.items():
             self._tree.put(path, entry)
@@ -191,6 +187,9 @@ class Snapshots:
     def holds(self, path: str) -> bool:
         return path in self._tree.files
 
+    def blob(self, path: str) -> str | None:
+        return entry.blob if (entry := self._tree.files.get(path)) else None
+
     def files(self) -> list[str]:
         """The paths in the latest snapshot."""
         return sorted(self._tree.files, key=os.fsencode)
@@ -261,7 +260,8 @@ class Snapshots:
     def _pick_up_check_output(self) -> None:
         saved = self._checks_note.read() or {}
         # No tree holds these, so pruning may have deleted them.
-        blobs = self.objects.present([entry[1] for _, entry in saved.values() if entry])
+        present = self.objects.present([entry[1] for _, entry in saved.values() if entry])
+        blobs = whole(self.git.repository, list(present))
         for path, (seen, entry) in saved.items():
             if entry:
                 entry = Entry(*entry) if entry[1] in blobs else self._tree.files.get(path)

@@ -14,10 +14,11 @@ from woodox.errors import DiskFull, UsageError, WoodoxError
 from woodox.memory.database import Damaged
 from woodox.memory.log import Log
 from woodox.memory.room import NO_ROOM, disk_full
-from woodox.memory.snapshots.git import lay_out_repository
+from woodox.memory.snapshots.git import as_lines, git_of, lay_out_repository
+from woodox.memory.snapshots.soundness import whole
 from woodox.memory.store import Store
 from woodox.memory.upkeep.integrity import log_problems
-from woodox.memory.upkeep.named_trees import as_lines, git_of, named_trees, tree_problems
+from woodox.memory.upkeep.named_trees import named_trees, tree_problems
 
 _LOG, _PACK = "log.sqlite", "snapshots.pack"
 _NOT_A_ZIP = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError)
@@ -42,13 +43,14 @@ def back_up(store: Store, file: Path) -> Copied:
                 raise WoodoxError(f"No backup was made of a damaged log. {problems[0].text}")
             trees, tasks = named_trees(copied), len(copied.tasks())
         lost = tree_problems(store, trees)
-        whole = set[str]().union(*(trees[task] for task in trees.keys() - {p.task for p in lost}))
+        named = sorted(set[str]().union(*trees.values()))
+        sound = whole(store.snapshots, named) if lost else set(named)
         draft = copy.folder / "backup.zip"
         draft.touch(0o600)
         with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
             archive.write(copy.log_file, _LOG, zipfile.ZIP_DEFLATED, 1)
-            if whole:
-                archive.write(_pack(store, whole, copy), _PACK)
+            if sound:
+                archive.write(_pack(store, sound, copy), _PACK)
         _settle(draft, file)
     return Copied(tasks, [problem.text for problem in lost])
 
@@ -70,7 +72,7 @@ def restore(store: Store, file: Path) -> Copied:
                     _settle(pack, folder / pack.name)
                 with closing(store.open_log(create=True)) as log:
                     _copy(copied, log)
-            notes = [f"The backup lacks the snapshots of {problem.task}." for problem in lost]
+            notes = [f"The backup lacks snapshots of {problem.task}." for problem in lost]
             return Copied(len(copied.tasks()), notes)
 
 

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import asdict
 
-from click import argument, command, get_current_context
+from click import argument, command, get_current_context, option
 
 from woodox.memory.blackboard import resolve
 from woodox.serve.cli.options import store_and_json, store_here
@@ -14,8 +14,9 @@ _LIMITS = "Undo does not reach ignored files, installed dependencies or git comm
 
 @command()
 @argument("task")
+@option("--workspace", metavar="DIR", help="Where its workspace is now, if that has moved.")
 @store_and_json
-def undo(task: str, store: str | None, as_json: bool) -> None:
+def undo(task: str, workspace: str | None, store: str | None, as_json: bool) -> None:
     """Take a task's changes out of its workspace, and keep your own.
 
     Where both touched the same lines, nothing is changed and the exit code is 1.
@@ -24,7 +25,7 @@ def undo(task: str, store: str | None, as_json: bool) -> None:
     from woodox.runtime.undo import undo_task
 
     with closing((place := store_here(store)).open_log()) as log:
-        undone = undo_task(place, log, resolve(log, task))
+        undone = undo_task(place, log, resolve(log, task), workspace)
     if as_json:
         print_json(asdict(undone))
     else:
