@@ -150,6 +150,7 @@ def test_fsck_reports_a_log_that_cannot_be_read_or_is_gone(two, kept_bytes):
     two.store.log_file.write_bytes(data[:kept_bytes].ljust(len(data), b"\xff"))
     assert "damaged" in check_store(two.store).problems[0].text
     two.store.log_file.write_bytes(b"")
+    assert run(two.store, "prune")[0] == 0 and SECRET.encode() in objects(two.store)
     assert "missing or empty" in check_store(two.store).problems[0].text
     two.store.log_file.unlink()
     assert "missing or empty" in check_store(two.store).problems[0].text

@@ -67,8 +67,9 @@ class Store:
         return cls(folder)
 
     def exists(self) -> bool:
+        """An empty log counts as none, or a reader would lay it out and so hide the loss."""
         with self.in_use():
-            return self.log_file.exists()
+            return self.log_file.exists() and self.log_file.stat().st_size > 0
 
     def own_paths(self) -> list[Path]:
         """What belongs to the store, present or not."""

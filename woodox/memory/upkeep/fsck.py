@@ -21,7 +21,7 @@ class Report:
 
 def check_store(store: Store) -> Report:
     """The log and the snapshots are only read. A damaged log leaves the indexes as they are."""
-    if not store.exists() or not store.log_file.stat().st_size:
+    if not store.exists():
         is_lost = store.snapshots.exists() or store.index.exists()
         return Report(
             [Problem(f"{store.log_file} is missing or empty. {REMEDY}")] if is_lost else []
