@@ -43,6 +43,8 @@ def test_a_task_goes_on_and_undo_still_knows_whose_each_change_is(tmp_path, cut_
     job.user("echo mine > mine")
     job.run("echo 2 > a; rm -r src")
     cut_power(job.store, harm)
+    assert fault(job.store.snapshots, [job.versions.start.workspace_hash]) is None
+    HARMS[harm](job.store.snapshots / "HEAD")
     job.user("rm gone")
     assert job.reopen().catch_up(None, 0, checking=False) == ["mine", "gone"]
     assert job.reopen().catch_up(None, 0, checking=False) == []

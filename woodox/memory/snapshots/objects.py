@@ -61,6 +61,7 @@ class Objects:
         if len(files) > _MOST_SYNCED_SINGLY:
             os.sync()
             return
+        files.append(self._git.repository / "HEAD")
         for path in (*files, *{file.parent for file in files}, self._folder):
             # Another task may have packed it meanwhile.
             with failing_clearly(), suppress(FileNotFoundError):
