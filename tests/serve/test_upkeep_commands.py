@@ -19,11 +19,11 @@ from woodox.memory.ledger import Ledger
 from woodox.memory.log import blob_iri
 from woodox.memory.owners import owning
 from woodox.memory.search.finding import search
+from woodox.memory.snapshots.git import git_of
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.memory.upkeep.backup import back_up, restore
 from woodox.memory.upkeep.fsck import check_store
-from woodox.memory.upkeep.named_trees import git_of
 from woodox.memory.upkeep.removal import remove_tasks
 from woodox.memory.upkeep.retention import apply_retention, prune
 from woodox.ontology.nodes import Note, Task, ToolResult, now
@@ -150,6 +150,7 @@ def test_fsck_reports_a_log_that_cannot_be_read_or_is_gone(two, kept_bytes):
     two.store.log_file.write_bytes(data[:kept_bytes].ljust(len(data), b"\xff"))
     assert "damaged" in check_store(two.store).problems[0].text
     two.store.log_file.write_bytes(b"")
+    assert run(two.store, "prune")[0] == 0 and SECRET.encode() in objects(two.store)
     assert "missing or empty" in check_store(two.store).problems[0].text
     two.store.log_file.unlink()
     assert "missing or empty" in check_store(two.store).problems[0].text
