@@ -73,3 +73,8 @@ def test_lines_that_stand_alone_stay_apart(text):
 @given(st.text(alphabet="aA1.,> 桥\n\r\t\u00a0", max_size=60))
 def test_no_character_moves(text):
     assert all(new in (old, " ") for old, new in zip(text, unwrapped(text), strict=True))
+
+
+def test_nor_do_split_accents_or_terminal_colours():
+    assert verdicts("The café is open.", "The cafe\u0301 is open.") == ["supported"]
+    assert verdicts("The café is \x1b[1mopen\x1b[0m.", "The café is open.") == ["supported"]

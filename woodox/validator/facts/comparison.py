@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from woodox.text import plain
 from woodox.validator.claims import Source, Statement
 from woodox.validator.facts import exact, words
 from woodox.validator.facts.citing import uncited
@@ -127,5 +128,5 @@ def compare(
         return []
     evidence, asked = Evidence(sources), Reading(question)
     room = min(max(_BYTES_FOR_ANSWER // len(statements), _LEAST_FOR_CLAIM), _MOST_FOR_CLAIM)
-    claims = (Reading(uncited(single_spaced(each.text))) for each in statements)
+    claims = (Reading(uncited(single_spaced(plain(each.text)))) for each in statements)
     return [Comparison(claim, evidence, asked, room) for claim in claims]

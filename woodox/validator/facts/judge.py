@@ -16,7 +16,7 @@ _QUOTE_LENGTH = 160
 _TELLING_LENGTH = 25
 _ENTAILED = 0.9
 _CONTRADICTED = 0.98
-_MOST_DOUBT = -0.3
+_MOST_DOUBT = 0.0
 _NOT_ALL = "The evidence does not show all of it."
 
 

@@ -1,6 +1,7 @@
 """White space that means nothing: a wrapped line, or an odd space between words."""
 
 import re
+import unicodedata
 
 from woodox.validator.facts.words import HAN
 
@@ -24,8 +25,8 @@ _FULL_LINE = 60
 
 
 def single_spaced(text: str) -> str:
-    """One sentence, with one space between words, and none in Chinese."""
-    return _BESIDE_WIDE.sub("", " ".join(unwrapped(text).split()))
+    """One sentence with its accents composed, one space between words, and none in Chinese."""
+    return _BESIDE_WIDE.sub("", " ".join(unwrapped(unicodedata.normalize("NFC", text)).split()))
 
 
 def unwrapped(text: str) -> str:
