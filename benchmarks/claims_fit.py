@@ -22,7 +22,8 @@ LONG_SETS = ("summedits", "wice", "uhgeval")
 # The same weights serve where there is no model, so each row also counts a little without one.
 UNREAD_WEIGHT = 0.1
 RIDGE = 0.5
-FALSE_ALARMS = 0.17
+# Under the target of 0.2 by more than a sample of this size can err.
+FALSE_ALARMS = 0.14
 
 
 class Example(NamedTuple):

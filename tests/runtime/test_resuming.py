@@ -199,6 +199,13 @@ def test_a_workspace_that_has_moved_can_be_named(tmp_path):
     assert paused.resume(FIX, workspace=paused.workspace).status == "completed"
 
 
+def test_a_copy_of_a_project_does_not_resume_in_the_original(tmp_path):
+    paused = until_interrupted(tmp_path, CALC, [], check=[CHECK])
+    paused.workspace = shutil.copytree(paused.workspace, tmp_path / "copy")
+    with pytest.raises(UsageError, match="This store is a copy"):
+        paused.resume([])
+
+
 @pytest.mark.parametrize("script", [FIX, [Call("give_up", {"reason": "No."})]])
 def test_a_finished_task_says_so(tmp_path, script):
     ran = run_task(tmp_path, CALC, script, check=[CHECK])

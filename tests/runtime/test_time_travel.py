@@ -99,3 +99,12 @@ def test_a_fork_of_a_subfolder_is_put_outside_its_repository(tmp_path):
     ran = run_task(top, {}, ["Done."], check=[CHECK])
     with Runtime(ran.workspace, model=ScriptedModel([])) as runtime:
         assert Path(runtime.fork("last", 1).workspace).parent == tmp_path
+
+
+def test_a_check_that_names_the_parents_folder_judges_the_fork(tmp_path):
+    parent = tmp_path / "workspace"
+    ran = run_task(
+        tmp_path, CALC, SCRIPT, check=[f"cd {parent} && {CHECK}"], allow_path=lay_out(parent, {})
+    )
+    with Runtime(ran.workspace, model=ScriptedModel(["Done."])) as runtime:
+        assert runtime.fork("last", 1, max_cycles=1).verdict.claims[0].reason == "It exits 1."

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -10,6 +11,7 @@ from urllib.parse import urlsplit
 
 from woodox.errors import UsageError
 from woodox.memory.log import Log
+from woodox.memory.snapshots.branching import naming
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Execution, Role
 from woodox.settings.schema import Settings
@@ -23,6 +25,7 @@ class SetUp(NamedTuple):
     """The user's own."""
     small_roles: list[str]
     context_tokens: int
+    workspace: str
 
     def again(
         self,
@@ -37,6 +40,12 @@ class SetUp(NamedTuple):
                 "with the same `tools=`."
             )
         kept = {name: value for name, value in self.settings.items() if name not in forgets}
+        # In a fork, a check that named the parent's folder would prove the parent's files.
+        for name in kept.keys() & {"check", "allow_path"}:
+            kept[name] = [
+                re.sub(naming(self.workspace), lambda _: str(workspace), text)
+                for text in kept[name]
+            ]
         settings = Settings.load(workspace, flags, kept)
         if self.settings and "base_url" not in kept and settings.base_url is None:
             raise UsageError("The task's URL held a secret, so it was not kept. Give --base-url.")
@@ -44,7 +53,7 @@ class SetUp(NamedTuple):
 
 
 def new_execution(
-    settings: Settings, models: Mapping[Role, Model], tools: Collection[str]
+    settings: Settings, models: Mapping[Role, Model], tools: Collection[str], workspace: Path
 ) -> Execution:
     kept = settings.model_dump(mode="json")
     for name in ("base_url", "search"):
@@ -52,13 +61,13 @@ def new_execution(
         if url.username or url.password or url.query:
             del kept[name]
     small = [str(role) for role, model in models.items() if model.is_small]
-    set_up = SetUp(kept, sorted(tools), small, models["do"].context_tokens)
+    set_up = SetUp(kept, sorted(tools), small, models["do"].context_tokens, str(workspace))
     return Execution(settings=json.dumps(set_up._asdict()), process=os.getpid())
 
 
 def last_set_up(log: Log, task: str) -> SetUp:
     record = log.latest(task, "wx:Execution")
-    return SetUp(**json.loads(record.document["settings"])) if record else SetUp({}, [], [], 0)
+    return SetUp(**json.loads(record.document["settings"])) if record else SetUp({}, [], [], 0, "")
 
 
 def seconds_worked(log: Log, task: str) -> float:

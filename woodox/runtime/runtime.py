@@ -24,6 +24,7 @@ from woodox.runtime.depot import Depot
 from woodox.runtime.events import Event
 from woodox.runtime.executions import last_set_up
 from woodox.runtime.fork import branch_off
+from woodox.runtime.place import own_workspace
 from woodox.runtime.replay import Recording
 from woodox.runtime.result import TaskResult, read_result, read_task
 from woodox.runtime.steering import demand_unfinished
@@ -105,11 +106,11 @@ class Runtime:
         self, task: str, *, on_event: Callable[[Event], None] | None = None, **settings: Any
     ) -> TaskResult:
         """Go on after a crash, a pause or a spent budget. `workspace=` is for one that moved."""
-        node = self._task(task)
-        demand_unfinished(Task.model_validate(node))
-        workspace = existing_workspace(settings.pop("workspace", None) or node["workspace"])
-        run = self._prepare(workspace, settings, on_event, like=node["@id"])
-        return run.resume(node["@id"], workspace)
+        demand_unfinished(found := Task.model_validate(self._task(task)))
+        named = settings.pop("workspace", None)
+        workspace = existing_workspace(named) if named else own_workspace(self._store, found)
+        run = self._prepare(workspace, settings, on_event, like=found.iri)
+        return run.resume(found.iri, workspace)
 
     def fork(
         self,
@@ -122,11 +123,13 @@ class Runtime:
     ) -> TaskResult:
         """Run a new task that shares the first `at` steps of `task`, in a folder of its own."""
         node = self._task(task)
-        run = self._prepare(self._workspace, settings, on_event, like=node["@id"])
-        branch, folder = branch_off(
-            self._store, run.log, node["@id"], at, workspace, notifier(on_event)
-        )
-        return run.resume(branch, folder)
+        # So that bad settings are refused before anything is copied.
+        log = self._prepare(Path(node["workspace"]), settings, on_event, like=node["@id"]).log
+        with self._store.keeping_up():
+            branch, folder = branch_off(
+                self._store, log, node["@id"], at, workspace, notifier(on_event)
+            )
+        return self._prepare(folder, settings, on_event, like=node["@id"]).resume(branch, folder)
 
     def replay(self, task: str, *, on_event: Callable[[Event], None] | None = None) -> list[str]:
         """Run a task's recorded replies on a copy, with no model. Returns what differs."""

@@ -62,7 +62,7 @@ class TaskRun:
         rules, level = house_rules(workspace), self.equipment.settings.level or "L1"
         goal = without_own_secrets(goal)
         task = Task(goal=goal, workspace=str(workspace), level=level, follows=follows)
-        first: list[Node] = [execution := self._execution()]
+        first: list[Node] = [execution := self._execution(workspace)]
         if follows:
             first.append(Note(text=f"That task is over. The user now asks: {clip(goal, 2000)}"))
         with owning(self.store, task.iri) as ownership:
@@ -78,7 +78,7 @@ class TaskRun:
                 forget_old_place(self.store, was)
             rules = None if was.frame else house_rules(workspace)
             with graph.together():
-                execution = graph.add(self._execution())
+                execution = graph.add(self._execution(workspace))
                 closed = dict.fromkeys(("resumable", "ended_at_time", "diff"))
                 words = dict.fromkeys(("reason", "summary", "output"), "")
                 graph.amend_task(status="running", workspace=str(workspace), **closed, **words)
@@ -122,12 +122,9 @@ class TaskRun:
             monitor.reporter.tell("end", result.status, result=result)
         return result
 
-    def _execution(self) -> Execution:
-        return new_execution(
-            self.equipment.settings,
-            self.equipment.models,
-            [tool.name for tool in self.equipment.tools],
-        )
+    def _execution(self, workspace: Path) -> Execution:
+        kit = self.equipment
+        return new_execution(kit.settings, kit.models, [tool.name for tool in kit.tools], workspace)
 
     def _desk(self, graph: TaskGraph, monitor: TaskMonitor, ownership: Ownership) -> Desk:
         kit, safe = self.equipment, Safe(self.store.live_folder(graph.task.iri))

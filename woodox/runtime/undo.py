@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -17,10 +17,11 @@ from woodox.memory.snapshots.restoring import remove_emptied, restore
 from woodox.memory.snapshots.reversal import Conflict, obstacles, reverse
 from woodox.memory.snapshots.taking import Snapshots
 from woodox.memory.snapshots.tree import Difference, differences, entries
-from woodox.memory.store import STORE_NAME, Store
+from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Snapshot, Task, ToolCall, Undo, now
-from woodox.settings.sources import existing_workspace, nearest
+from woodox.runtime.place import own_workspace
+from woodox.settings.sources import existing_workspace
 from woodox.text import counted
 from woodox.tools.gate import READ_ONLY
 
@@ -49,7 +50,7 @@ def undo_task(store: Store, log: Log, task_iri: str, workspace: str | None = Non
     task = Task.model_validate(document)
     if task.start_snapshot is None:
         return Undone(_NOTHING)
-    folder = _own_workspace(store, task) if workspace is None else existing_workspace(workspace)
+    folder = own_workspace(store, task) if workspace is None else existing_workspace(workspace)
     had_owner = store.live_folder(task_iri).exists()
     with (
         owning(store, task_iri) as owner,
@@ -62,25 +63,6 @@ def undo_task(store: Store, log: Log, task_iri: str, workspace: str | None = Non
             alive = owner.last_owner_alive_at if had_owner else 0
             history += _version(graph, snapshots, history[-1], call, alive)
         return _undo(log, task_iri, snapshots, history)
-
-
-def _own_workspace(store: Store, task: Task) -> Path:
-    if not (folder := Path(task.workspace)).is_dir():
-        raise UsageError(f"The task's workspace, {folder}, is gone. If it moved, give --workspace.")
-    # A project is copied with its store, which still names the original.
-    near = nearest(STORE_NAME, folder)
-    if near and near.resolve() != store.folder and _holds(Store(near), task):
-        raise UsageError(
-            f"This store is a copy, and the task ran in {folder}. "
-            "Name the folder to change with --workspace."
-        )
-    return folder
-
-
-def _holds(store: Store, task: Task) -> bool:
-    with suppress(UsageError), closing(store.open_log()) as log:
-        return log.node(task.iri) is not None
-    return False
 
 
 def _undo(log: Log, task: str, snapshots: Snapshots, history: Sequence[Snapshot]) -> Undone:

@@ -37,6 +37,8 @@ def test_a_claim_is_kept_whole(text):
     "text",
     [
         "I think the design is neat.",
+        "Please sign in.",
+        "请先登录。",
         "That's a great idea!",
         "Did it open in 1932?",
         "Next, I will run the tests.",

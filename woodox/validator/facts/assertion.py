@@ -44,6 +44,7 @@ _PLAN = _any_of(
     r"^(?:(?:I|we)(?:'ll| will| shall| should| need to"
     r"| plan to| intend to| want to|(?:'m| am|'re| are) going to)|let me|let's|let us)\b",
     r"^(?:todo|steps?:|you should|you could|consider)\b",
+    r"^please (?!note|remember|be aware|keep in mind)\D*$|^请(?!注意|记住|求)\D*$",
     r"我们?(?:将|会|打算|计划|准备)|^(?:接下来|下一步|让我|建议)",
 )
 _HEDGE = _any_of(

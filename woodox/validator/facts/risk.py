@@ -7,7 +7,7 @@ numbers below, from labels on whole answers.
 import math
 from collections.abc import Mapping, Sequence
 
-HIGH_RISK = 0.54
+HIGH_RISK = 0.57
 BIAS = -0.03
 PER_LOG_CLAIMS = -0.79
 WEIGHTS = {

@@ -1,0 +1,28 @@
+"""Where a task's workspace is, when the user has not named it."""
+
+from contextlib import closing, suppress
+from pathlib import Path
+
+from woodox.errors import UsageError
+from woodox.memory.store import STORE_NAME, Store
+from woodox.ontology.nodes import Task
+from woodox.settings.sources import nearest
+
+
+def own_workspace(store: Store, task: Task) -> Path:
+    if not (folder := Path(task.workspace)).is_dir():
+        raise UsageError(f"The task's workspace, {folder}, is gone. If it moved, give --workspace.")
+    # A project is copied with its store, which still names the original.
+    near = nearest(STORE_NAME, folder)
+    if near and near.resolve() != store.folder and _holds(Store(near), task):
+        raise UsageError(
+            f"This store is a copy, and the task ran in {folder}. "
+            "Name the folder to change with --workspace."
+        )
+    return folder
+
+
+def _holds(store: Store, task: Task) -> bool:
+    with suppress(UsageError), closing(store.open_log()) as log:
+        return log.node(task.iri) is not None
+    return False
