@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from woodox.memory.blackboard import read_whole
@@ -27,7 +27,7 @@ class Step:
 
 
 def reply_as_json(reply: Reply, mask: Callable[[Any], Any] = lambda value: value) -> str:
-    calls = [asdict(call) | {"arguments": mask(call.arguments)} for call in reply.calls]
+    calls = [vars(call) | {"arguments": mask(call.arguments)} for call in reply.calls]
     whole = {"text": mask(reply.text), "calls": calls, "cut_short": reply.cut_short}
     # In ASCII, so that the log keeps every character of a file that is yet to be written.
     return json.dumps(whole, default=str)

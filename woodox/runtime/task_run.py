@@ -146,7 +146,7 @@ class TaskRun:
 
         def before(tool: str, arguments: Mapping[str, Any]) -> None:
             monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
-            monitor.poll()
+            ownership.show_life()
 
         files = FileTools(workspace, secrets)
         page = result_limit(settings.context_tokens or kit.models["do"].context_tokens, "recall")

@@ -37,6 +37,7 @@ class Digest:
         self._pinned_tokens = 0
         self._record = Record()
         self._folded: list[Message] = []
+        self._record_tokens = 0
         self._whole: list[Entry] = []
         self._serial = 0
         self._turns = 0
@@ -83,10 +84,6 @@ class Digest:
     def _room(self) -> int:
         return max(self._budget - self._pinned_tokens, _LEAST_ROOM) - GO_ON_COST
 
-    @property
-    def _record_tokens(self) -> int:
-        return cost(self._folded) if self._folded else 0
-
     def _take(self, step: Step) -> None:
         self._serial += 1
         messages, names = as_messages(step), weighed(step)
@@ -121,3 +118,4 @@ class Digest:
         self._record.fold(self._turns, {entry.serial for entry in self._whole}, shown)
         text = self._record.within(min(self._room - tokens_of(self._whole), self._room // 4))
         self._folded = [user(text)] if text else []
+        self._record_tokens = cost(self._folded) if text else 0

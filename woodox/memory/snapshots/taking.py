@@ -113,7 +113,7 @@ class Snapshots:
         watcher, places = self._scanner.watcher, {named} if named else set()
         if watcher.works or not named:
             places |= watcher.places()
-        written = self.written_at(places)
+        written = self.written_at(places) if places else {}
         # Nothing reports a write under a file's other names.
         if "" not in places and any(file.stamp.links > 1 for file in written.values()):
             return self.written_at({""})
