@@ -195,8 +195,8 @@ def test_damaged_pages_are_named(store, log, begin):
     begin()
     log.close()
     data = store.log_file.read_bytes()
-    store.log_file.write_bytes(data[:8192].ljust(len(data), b"\xff"))
-    with closing(store.open_log()) as opened, pytest.raises(UsageError, match="damaged"):
+    store.log_file.write_bytes(data[:1024].ljust(len(data), b"\xff"))
+    with pytest.raises(UsageError, match="damaged"), closing(store.open_log()) as opened:
         opened.tasks()
 
 

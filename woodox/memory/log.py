@@ -70,8 +70,8 @@ class Log:
             )
         tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
         if version == 0 and not tables:
-            # A page of the usual size would stay a quarter empty with records of our size.
-            db.execute("PRAGMA page_size = 8192")
+            # Small pages waste less room around our records, and an append has less to sync.
+            db.execute("PRAGMA page_size = 1024")
             db.execute("PRAGMA journal_mode = WAL").fetchall()
             db.executescript(_SCHEMA)
         elif version < 1 or not tables >= {"records", "heads", "blobs"}:
@@ -79,7 +79,7 @@ class Log:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")
         # A short write-ahead file is soon reused, and an overwrite syncs faster than growth.
-        db.execute("PRAGMA wal_autocheckpoint = 128")
+        db.execute("PRAGMA wal_autocheckpoint = 256")
 
     def close(self) -> None:
         self.database.close()
