@@ -1,9 +1,11 @@
 """Small workspaces, and whole runs on them with a scripted model."""
 
 import json
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from woodox import Runtime, TaskResult
@@ -97,4 +99,7 @@ def woodox(*arguments, **options):
 
 
 def start(*arguments, **options):
-    return subprocess.Popen([sys.executable, "-m", "woodox", *map(str, arguments)], **options)
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [sys.executable, "-m", "woodox", *map(str, arguments)]
+    return subprocess.Popen(command, preexec_fn=heed, **options)
