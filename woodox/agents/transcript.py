@@ -9,7 +9,7 @@ from woodox.memory.blackboard import read_whole
 from woodox.memory.log import Log
 from woodox.models.protocol import Call, Reply
 from woodox.ontology.nodes import Note
-from woodox.ontology.terms import Document
+from woodox.ontology.terms import Document, type_of
 from woodox.tools.gate import READ_ONLY, REFUSED, Outcome
 
 
@@ -64,7 +64,7 @@ def finished(log: Log, task: str, after: int = 0) -> Iterator[tuple[Document, Do
     open_calls: dict[str, Document] = {}
     for record in log.history(task, after):
         node = record.document
-        match node.get("@type", [None])[0]:
+        match type_of(node):
             case None if node["@id"] in open_calls:
                 open_calls[node["@id"]] |= node
             case "wx:ToolCall":

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from woodox.errors import UsageError
 from woodox.memory.database import REMEDY, Damaged, Database
-from woodox.ontology.terms import WX, Document
+from woodox.ontology.terms import WX, Document, type_of
 
 FORMAT_VERSION = 1
 BLOB = f"{WX}blob:"
@@ -97,7 +97,7 @@ class Log:
                 link = next_link(link, body.encode())
                 db.execute(
                     "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)",
-                    (task, document["@id"], document.get("@type", [None])[0], body, link),
+                    (task, document["@id"], type_of(document), body, link),
                 )
             if documents:
                 # A chain that has lost its end is still a chain. Its head shows the loss.

@@ -37,6 +37,11 @@ def predicate(key: str) -> NamedNode:
     return _named(_definition(key)["@id"])
 
 
+def type_of(document: Document) -> str | None:
+    """A node's own class, or None for an amendment."""
+    return next(iter(document.get("@type", ())), None)
+
+
 def values(document: Document, key: str) -> list[Any]:
     value = document.get(key, [])
     return value if isinstance(value, list) else [value]

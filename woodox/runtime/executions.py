@@ -14,6 +14,7 @@ from woodox.memory.log import Log
 from woodox.memory.snapshots.branching import naming
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Execution, Role
+from woodox.ontology.terms import type_of
 from woodox.settings.schema import Settings
 from woodox.text import listed
 
@@ -76,7 +77,7 @@ def seconds_worked(log: Log, task: str) -> float:
     current: tuple[str, datetime] | None = None
     for record in log.history(task):
         node = record.document
-        if node.get("@type", [None])[0] == "wx:Execution":
+        if type_of(node) == "wx:Execution":
             current = node["@id"], datetime.fromisoformat(node["createdAt"])
         elif current and node["@id"] == current[0] and "seconds" in node:
             seconds[current[0]], current = node["seconds"], None

@@ -14,7 +14,7 @@ from woodox.memory.snapshots.branching import lay_out_snapshot, naming
 from woodox.memory.snapshots.listing import Rules
 from woodox.memory.store import Store
 from woodox.ontology.nodes import Note, Task, now
-from woodox.ontology.terms import Document
+from woodox.ontology.terms import Document, type_of
 from woodox.text import listed
 
 _IRI = re.compile(r"urn:woodox:\w+:\w{26}\b")
@@ -98,7 +98,7 @@ def _up_to(log: Log, task: str, step: int) -> Iterator[Document]:
     """The step's calls and results, and nothing of the phases that followed from them."""
     steps = 0
     for record in log.history(task, until=log.end_of_step(task, step)):
-        kind = record.document.get("@type", [None])[0]
+        kind = type_of(record.document)
         if kind == "wx:Checkpoint" and steps == step > 0:
             return
         steps += kind == "wx:ModelCall"

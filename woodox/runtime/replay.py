@@ -21,6 +21,7 @@ from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.protocol import Call, Reply, Request
 from woodox.ontology.nodes import FileVersion, Intervention, Note, Question, Snapshot
+from woodox.ontology.terms import type_of
 from woodox.runtime import steering
 from woodox.runtime.executions import last_set_up
 from woodox.runtime.result import TaskResult
@@ -58,7 +59,7 @@ class Recording:
         self._replies: deque[tuple[str, list[str]]] = deque()
         for record in log.history(task):
             node = record.document
-            if node.get("@type", [None])[0] == "wx:ModelCall":
+            if type_of(node) == "wx:ModelCall":
                 self._replies.append((node["@id"], []))
             elif node.get("kind") == "steer" and self._replies:
                 self._replies[-1][1].append(node["text"])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from woodox.errors import UsageError, WoodoxError
+from woodox.errors import WoodoxError
 from woodox.memory.log import Log
 from woodox.memory.owners import owning
 from woodox.memory.snapshots.authorship import written_between
@@ -21,6 +21,7 @@ from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Snapshot, Task, ToolCall, Undo, now
 from woodox.runtime.place import own_workspace
+from woodox.runtime.result import read_task
 from woodox.settings.sources import existing_workspace
 from woodox.text import counted
 from woodox.tools.gate import READ_ONLY
@@ -44,10 +45,7 @@ class Undone:
 
 def undo_task(store: Store, log: Log, task_iri: str, workspace: str | None = None) -> Undone:
     """`workspace` is for one that has moved, or for a copy of it."""
-    document = log.node(task_iri)
-    if document is None or document["@type"][0] != "wx:Task":
-        raise UsageError(f"{task_iri} is not a task. `woodox tasks` lists them.")
-    task = Task.model_validate(document)
+    task = Task.model_validate(read_task(log, task_iri))
     if task.start_snapshot is None:
         return Undone(_NOTHING)
     folder = own_workspace(store, task) if workspace is None else existing_workspace(workspace)

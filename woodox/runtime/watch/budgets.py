@@ -9,6 +9,7 @@ from woodox.errors import BudgetSpent, OutOfTime
 from woodox.memory.log import Log
 from woodox.models.prices import Prices
 from woodox.ontology.nodes import ModelCall
+from woodox.ontology.terms import type_of
 from woodox.runtime.executions import seconds_worked
 from woodox.settings.schema import Settings
 from woodox.text import counted
@@ -36,7 +37,7 @@ class Budgets:
         self._earlier_seconds = seconds_worked(log, task)
         self._began = time.monotonic()
         for record in log.history(task):
-            if record.document.get("@type", [None])[0] == "wx:ModelCall":
+            if type_of(record.document) == "wx:ModelCall":
                 self.count(ModelCall.model_validate(record.document))
 
     def count(self, call: ModelCall) -> None:
