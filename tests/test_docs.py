@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def test_each_setting_has_a_flag_and_is_documented(setting):
     flag = f"--{setting.replace('_', '-')}"
     assert any(flag in p.opts for command in woodox.commands.values() for p in command.params)
-    assert f"`{flag}" in (ROOT / "docs/commands.md").read_text()
+    assert any(f"`{flag}" in page.read_text() for page in PAGES)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

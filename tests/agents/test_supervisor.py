@@ -3,8 +3,8 @@ import json
 import pytest
 from support.tasks import CALC, CHECK, FIXED, lay_out, run_task, write
 
-from woodox.agents.classify import kind_of, level_of
 from woodox.agents.supervisor import house_rules
+from woodox.agents.triage.rules import kind_of, level_of
 
 
 @pytest.mark.parametrize(

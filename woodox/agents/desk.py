@@ -15,6 +15,7 @@ from woodox.ontology.nodes import Criterion, Frame, Role
 from woodox.settings.schema import Settings
 from woodox.tools.gate import Outcome, SystemCallGate
 from woodox.tools.secrets import Secrets
+from woodox.tools.shell import Shell
 
 
 class Monitor(Protocol):
@@ -42,6 +43,8 @@ class Desk:
     settings: Settings
     models: Mapping[Role, Model]
     gate: SystemCallGate
+    shell: Shell
+    """Do's."""
     secrets: Secrets
     versions: Versions
     bench: SandboxBench
@@ -64,4 +67,6 @@ class Desk:
         return [self.graph.get(iri, Criterion) for iri in self.frame().why]
 
     def is_led(self, role: Role) -> bool:
+        if role == "do" and self.settings.has_outside_agent:
+            return False
         return self.models[role].is_small if self.settings.lead is None else self.settings.lead

@@ -14,7 +14,7 @@ Text = Annotated[str, AfterValidator(inert)]
 Iri = Annotated[str, Field(pattern=r"^urn:woodox:[\w:-]+$")]
 Risk = Annotated[float, Field(ge=0, le=1)]
 
-Level = Literal["L0", "L1", "L2"]
+Level = Literal["L0", "L1", "L2", "L3", "L4", "L5", "L6"]
 Role = Literal["supervisor", "plan", "do", "check", "act"]
 Status = Literal["running", "completed", "unverified", "failed", "blocked", "paused", "cancelled"]
 GoalKind = Literal["fix", "feature", "refactoring", "tests", "document", "question", "other"]
@@ -123,10 +123,13 @@ class Frame(Entity):
     what: Text
     goal_kind: GoalKind
     why: tuple[Iri, ...]
-    who: Literal["no-tools", "read-write"]
+    who: Literal["no-tools", "read-only", "read-write"]
     when: datetime | None = None
     where: Text
     how: Text
+    scope: tuple[Text, ...] = ()
+    forbidden: tuple[Text, ...] = ()
+    constitution: tuple[Text, ...] = ()
     may_edit: tuple[Text, ...] = ()
     session: Text | None = None
     house_rules: Text | None = None

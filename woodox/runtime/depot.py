@@ -14,6 +14,7 @@ from woodox.ontology.nodes import Role
 from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.shapes.gate import Gates
+from woodox.tools.guard import ToolGuard
 from woodox.tools.permissions import Permissions
 from woodox.tools.sandbox.probe import why_no_sandbox
 from woodox.tools.tool import Tool
@@ -31,12 +32,20 @@ class Equipment:
     tools: Sequence[Tool[..., Any]]
     """The user's own."""
     sandboxed: bool
+    guards: Sequence[ToolGuard]
+    """The user's own."""
 
 
 class Depot:
     """Keeps what is slow to get, such as a loaded model, from one task to the next."""
 
-    def __init__(self, functions: Iterable[Callable[..., Any]], model: Model | None) -> None:
+    def __init__(
+        self,
+        functions: Iterable[Callable[..., Any]],
+        model: Model | None,
+        guards: Iterable[ToolGuard] = (),
+    ) -> None:
+        self.guards = list(guards)
         self.tools = [each if isinstance(each, Tool) else Tool(each) for each in functions]
         self._names = names = [*_BUILT_IN_TOOLS, *(tool.name for tool in self.tools)]
         if twice := next((name for name in names if names.count(name) > 1), None):
@@ -63,7 +72,7 @@ class Depot:
             models = {role: self._model(role, settings, notify) for role in get_args(Role)}
             sandboxed = self._has_sandbox(settings, notify)
         Prices(settings).demand_known(model.name for model in models.values())
-        return Equipment(settings, gates, permissions, models, self.tools, sandboxed)
+        return Equipment(settings, gates, permissions, models, self.tools, sandboxed, self.guards)
 
     def _model(self, role: Role, settings: Settings, notify: Callable[[str], None]) -> Model:
         if self._given_model and role not in settings.role_model:

@@ -7,6 +7,7 @@ from woodox.agents.check import Check, close_unchecked, needs_rewording
 from woodox.agents.desk import Desk
 from woodox.agents.do import Do, has_unread_steer, send_back
 from woodox.agents.lead.leader import Leader
+from woodox.agents.outside.doer import OutsideDo
 from woodox.agents.plan import make_plan, plan_in_one_step
 from woodox.errors import BudgetSpent, ModelError, PlanIsWrong, Stopped
 from woodox.memory import views
@@ -98,7 +99,7 @@ class Phases:
 
     def _work(self) -> str:
         doer, now = self._doer, self.standing
-        if isinstance(doer, Do):
+        if not isinstance(doer, Leader):
             return doer.work()
         return doer.reword(now.cycle, now.answer) if now.is_rewording else doer.work(now.cycle)
 
@@ -186,8 +187,10 @@ class Phases:
         return Check(self._desk)
 
     @cached_property
-    def _doer(self) -> Do | Leader:
+    def _doer(self) -> Do | Leader | OutsideDo:
         desk = self._desk
+        if desk.settings.has_outside_agent:
+            return OutsideDo(desk)
         return Leader(desk, self._check_agent, self._failure) if desk.is_led("do") else Do(desk)
 
     def _failure(self) -> str:

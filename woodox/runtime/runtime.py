@@ -32,6 +32,7 @@ from woodox.runtime.task_run import TaskRun
 from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.settings.sources import existing_workspace
+from woodox.tools.guard import ToolGuard
 
 _MAX_GOAL_CHARACTERS = 1024 * 1024
 # A follow-up keeps the other settings of the task that it follows.
@@ -51,6 +52,7 @@ class Runtime:
         workspace: str | os.PathLike[str] = ".",
         *,
         tools: Iterable[Callable[..., Any]] = (),
+        guards: Iterable[ToolGuard] = (),
         store: str | os.PathLike[str] | None = None,
         model: str | Model | None = None,
         base_url: str | None = None,
@@ -62,7 +64,7 @@ class Runtime:
         if self._workspace.is_relative_to(self._store.folder):
             raise UsageError("The store may not hold the workspace. Give another --store.")
         self._approve = approve
-        self._depot = Depot(tools, None if isinstance(model, str) else model)
+        self._depot = Depot(tools, None if isinstance(model, str) else model, guards)
         name = model if isinstance(model, str) else None
         self._flags = {"model": name, "base_url": base_url, **settings}
         self._query_timeout = Settings.load(self._workspace, self._flags).query_timeout

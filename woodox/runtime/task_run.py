@@ -4,14 +4,14 @@ import contextlib
 import os
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from woodox.agents.bench import SandboxBench
-from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
 from woodox.agents.do import demand_room
+from woodox.agents.governance.governor import Governor
 from woodox.agents.inheritance import inherit_start
 from woodox.agents.journal import Journal
 from woodox.agents.safe import Safe
@@ -22,7 +22,6 @@ from woodox.memory.log import Log
 from woodox.memory.owners import Ownership, owning
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.models.choose_embedder import embedder_for
 from woodox.models.prices import Prices
 from woodox.ontology.nodes import Execution, Node, Note, Status, Task, now
 from woodox.runtime.depot import Equipment
@@ -34,18 +33,16 @@ from woodox.runtime.recovery import demand_budget, recover
 from woodox.runtime.result import TaskResult, read_result
 from woodox.runtime.standing import Standing
 from woodox.runtime.steering import demand_unfinished
+from woodox.runtime.toolbox import ToolContext, tools_for
 from woodox.runtime.topology import run_topology
 from woodox.runtime.watch.consent import Approver, Consent, Terminal
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.runtime.watch.reporter import Watcher
 from woodox.text import clip
-from woodox.tools.files import FileTools
 from woodox.tools.gate import Hooks, SystemCallGate
-from woodox.tools.recall import Recall, give_up
 from woodox.tools.sandbox.policy import Policy
 from woodox.tools.secrets import Secrets, without_own_secrets
 from woodox.tools.shell import DEFAULT_SECONDS, Shell
-from woodox.tools.tool import Tool
 from woodox.tools.workspace import Workspace
 
 
@@ -148,21 +145,22 @@ class TaskRun:
             monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
             ownership.show_life()
 
-        files = FileTools(workspace, secrets)
-        page = result_limit(settings.context_tokens or kit.models["do"].context_tokens, "recall")
-        recall = Recall(self.store, graph, page * 9 // 10, embedder_for(settings))
-        built_in: list[Any] = [files.read_file, files.write_file, files.edit_file, files.search]
-        built_in += [shell("do").run, recall.recall, give_up]
+        governor = Governor(graph, settings, workspace, versions)
+        own_shell = replace(shell("do"), confine=governor.confine)
+        tools = tools_for(
+            ToolContext(kit, self.store, graph, monitor, workspace, secrets, own_shell)
+        )
         consent = Consent(
             graph, monitor, kit.permissions, secrets, kit.sandboxed, settings.yes, self.approve
         )
-        tools = [*map(Tool, built_in), *kit.tools]
-        gate = SystemCallGate(graph, secrets, tools, Hooks(consent, before, versions.after))
+        hooks = Hooks(consent, before, versions.after)
+        gate = SystemCallGate(graph, secrets, tools, hooks, [*governor.guards, *kit.guards])
         return Desk(
             graph=graph,
             settings=settings,
             models=kit.models,
             gate=gate,
+            shell=own_shell,
             secrets=secrets,
             versions=versions,
             bench=SandboxBench(gate, shell("check"), versions, journal, settings.tool_timeout),

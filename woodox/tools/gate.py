@@ -10,6 +10,7 @@ from woodox.memory.excerpt import excerpt
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Refusal, Role, ToolCall, ToolResult, now
 from woodox.text import clip, inert, one_line
+from woodox.tools.guard import ToolGuard
 from woodox.tools.secrets import Secrets
 from woodox.tools.tool import Output, Tool
 
@@ -50,6 +51,7 @@ class SystemCallGate:
         secrets: Secrets,
         tools: Iterable[Tool[..., Any]],
         hooks: Hooks | None = None,
+        guards: Iterable[ToolGuard] = (),
     ) -> None:
         self._graph = graph
         self._secrets = secrets
@@ -81,6 +83,10 @@ class SystemCallGate:
             return self._run(call, lambda: self._invoke(name, valid))
         finally:
             self._hooks.after(name, valid, call.iri)
+
+    def admit(self, name: str, arguments: Mapping[str, Any]) -> None:
+        """Raises `Refused` if Do may not make a call that an outside agent would carry out."""
+        self._hooks.consent("do", name, arguments)
 
     def record(
         self, arguments: Mapping[str, Any], snapshot: str, action: Callable[[], Output]
@@ -135,6 +141,7 @@ class SystemCallGate:
                     "schema", f"There is no tool '{one_line(name)}'. Your tools: {names}."
                 )
             raise Refused("role", f"{role.title()} may not use {name} here. Its tools: {names}.")
+        tool.demand_signature()
         if isinstance(arguments, str):
             raise Refused(
                 "schema",

@@ -4,9 +4,11 @@ import errno
 import os
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from woodox.errors import ToolError
 from woodox.text import plain
@@ -20,6 +22,14 @@ from woodox.tools.tool import Output
 DEFAULT_SECONDS = 600.0
 
 
+class Launch(NamedTuple):
+    argv: list[str]
+    folder: Path
+    environment: dict[str, str]
+    notes: list[str]
+    """What the agent must be told, once the program has ended."""
+
+
 @dataclass(frozen=True)
 class Shell:
     policy: Policy
@@ -27,6 +37,8 @@ class Shell:
     poll: Callable[[], None]
     seconds: float = DEFAULT_SECONDS
     pulse: Path = Path(os.devnull)
+    confine: Callable[[Policy], Policy] = lambda policy: policy
+    """Narrows the policy to the frame as it is now."""
 
     def run(self, command: str) -> Output:
         """Run a shell command in the workspace, with no input. Its children end when it does."""
@@ -35,35 +47,37 @@ class Shell:
     def execute(self, command: str, seconds: float, copy: Copy | None = None) -> Output:
         if "\0" in command:
             raise ToolError("The command holds a NUL character.")
-        command = encodable(command)
-        for name in PRIVATE_FOLDERS:
-            (self.policy.scratch / name).mkdir(parents=True, exist_ok=True)
-        # A mount cannot guard a file that is not there.
-        absent = [path for path in self.policy.guarded if not os.path.lexists(path)]
-        try:
-            text, exit_code = self._start(command, seconds, copy)
-        finally:
-            notes = [_set_aside(path) for path in absent if os.path.lexists(path)]
-        return Output(plain(text + "".join(notes)), exit_code)
+        argv = [shutil.which("bash") or "/bin/sh", "-c", "--", encodable(command)]
+        with self.launching(argv, copy) as launch:
+            try:
+                text, exit_code = run_process(*launch[:3], seconds, self.poll, self.pulse)
+            except OSError as error:
+                if error.errno == errno.E2BIG:
+                    raise ToolError("The command is too long. Write it to a file first.") from error
+                raise ToolError(f"The command could not start: {error}.") from error
+        return Output(plain(text + "".join(launch.notes)), exit_code)
 
-    def _start(self, command: str, seconds: float, copy: Copy | None) -> Output:
-        folder, wrapper = self.policy.workspace, []
+    @contextmanager
+    def launching(self, argv: Sequence[str], copy: Copy | None = None) -> Iterator[Launch]:
+        """How to start a program in the sandbox. It must have ended when the block does."""
+        policy = self.confine(self.policy)
+        for name in PRIVATE_FOLDERS:
+            (policy.scratch / name).mkdir(parents=True, exist_ok=True)
+        # A mount cannot guard a file that is not there.
+        absent = [path for path in policy.guarded if not os.path.lexists(path)]
+        folder, wrapper = policy.workspace, []
         if self.sandboxed and sys.platform != "darwin":
-            wrapper = bubblewrap(self.policy, copy)
+            wrapper = bubblewrap(policy, copy)
         else:
-            wrapper = seatbelt(self.policy, copy) if self.sandboxed else []
+            wrapper = seatbelt(policy, copy) if self.sandboxed else []
             if copy:
                 folder = copy.folder
                 self._link_borrowed(copy)
-        argv = [*wrapper, shutil.which("bash") or "/bin/sh", "-c", "--", command]
+        launch = Launch([*wrapper, *argv], folder, policy.environment(), [])
         try:
-            return run_process(
-                argv, folder, self.policy.environment(), seconds, self.poll, self.pulse
-            )
-        except OSError as error:
-            if error.errno == errno.E2BIG:
-                raise ToolError("The command is too long. Write it to a file first.") from error
-            raise ToolError(f"The command could not start: {error}.") from error
+            yield launch
+        finally:
+            launch.notes.extend(_set_aside(path) for path in absent if os.path.lexists(path))
 
     def _link_borrowed(self, copy: Copy) -> None:
         for name in filter(copy.has_room_for, copy.borrowed):

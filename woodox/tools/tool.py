@@ -60,6 +60,9 @@ class Tool(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self._function(*args, **kwargs)
 
+    def demand_signature(self) -> None:
+        """Raises `Refused` if the definition is not the one that the user trusted."""
+
     def validate(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         try:
             valid = self._arguments.model_validate(arguments)

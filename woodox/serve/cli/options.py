@@ -9,6 +9,7 @@ from click import option
 
 from woodox.encoding import MEGABYTE, decode_input
 from woodox.memory.store import Store
+from woodox.serve.cli.flags import governance, outside, tools, topology
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -34,13 +35,10 @@ _TASK = (
     option(
         "--may-edit", multiple=True, metavar="GLOB", help="Tests or their settings that may change."
     ),
-    option("--level", metavar="L0|L1|L2", help="Fix the level."),
     option("--role-model", multiple=True, metavar="ROLE=MODEL", help="Another model for one role."),
     option(
         "--lead/--no-lead", default=None, help="Lead the model step by step. Default: if small."
     ),
-    option("--max-steps", metavar="N", help="Model calls. Default: 500."),
-    option("--max-cycles", metavar="N", help="Do-Check rounds. Default: 5."),
     option("--max-tokens", metavar="N", help="Tokens in and out."),
     option("--max-seconds", metavar="N", help="Wall time."),
     option("--max-cost", metavar="USD", help="Money."),
@@ -51,17 +49,14 @@ _TASK = (
         "--cycle-timeout", metavar="SECONDS", help="When the supervisor steps in. Default: 3600."
     ),
     option("--context-tokens", metavar="N", help="No prompt is larger than this."),
-    option("--tool-timeout", metavar="SECONDS", help="For one command."),
     option("--model-timeout", metavar="SECONDS", help="For an endpoint's silence."),
-    option("--allow-network", is_flag=True, default=None, help="Let commands reach the network."),
-    option("--allow-path", multiple=True, metavar="DIR", help="Another folder to read and write."),
-    option("--shapes", metavar="DIR", help="Your own SHACL shapes for the gates."),
-    option("--allow", multiple=True, metavar="TOOL[:GLOB]", help="Calls that need not ask."),
-    option("--deny", multiple=True, metavar="TOOL[:GLOB]", help="Calls that are refused."),
-    option("--ask", multiple=True, metavar="TOOL[:GLOB]", help="Calls that wait for approval."),
     option("--embedding-model", metavar="NAME", help="For `recall` by meaning, or `none`."),
     option("--keep-days", metavar="N", help="Remove finished tasks older than this."),
     option("--yes", is_flag=True, default=None, help="Approve what would ask."),
+    *topology.FLAGS,
+    *governance.FLAGS,
+    *tools.FLAGS,
+    *outside.FLAGS,
 )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, PositiveInt
 
 from woodox.ontology.nodes import Text
-from woodox.settings.schema import Many, Words
+from woodox.settings.kinds import Many, Words
 from woodox.validator.assertions.report import StageName
 from woodox.validator.assertions.request import AssertionType
 

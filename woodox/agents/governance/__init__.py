@@ -1,0 +1,1 @@
+"""What bounds an agent: the frame, the constitution and the methodology gates."""
