@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from woodox.errors import UsageError, WoodoxError
 
 if TYPE_CHECKING:
+    from woodox.agents.topologies import Topology
     from woodox.runtime.events import Event
     from woodox.runtime.result import TaskResult, Verdict
     from woodox.runtime.runtime import Runtime
@@ -16,6 +17,7 @@ __all__ = [
     "Event",
     "Runtime",
     "TaskResult",
+    "Topology",
     "UsageError",
     "Verdict",
     "WoodoxError",
@@ -28,6 +30,7 @@ _HOMES = {
     "Event": "woodox.runtime.events",
     "Runtime": "woodox.runtime.runtime",
     "TaskResult": "woodox.runtime.result",
+    "Topology": "woodox.agents.topologies",
     "Verdict": "woodox.runtime.result",
     "tool": "woodox.tools.tool",
     "verify": "woodox.runtime.verifier",

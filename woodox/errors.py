@@ -53,6 +53,10 @@ class GaveUp(Stopped):
     """The agent says that the task cannot be done."""
 
 
+class Withheld(Stopped):
+    """No answer may go out."""
+
+
 class Paused(Stopped):
     """The task waits for a person, and goes on when it is resumed."""
 
@@ -63,3 +67,7 @@ class DiskFull(Paused):
 
 class PlanIsWrong(WoodoxError):
     """The supervisor takes the task from Do, and gives it back to Plan."""
+
+
+class StepFailed(WoodoxError):
+    """A part could not be proven, so the plan cannot be carried out as it is."""

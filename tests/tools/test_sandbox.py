@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from woodox.tools.sandbox.bubblewrap import Copy
+from woodox.tools.copy import Copy
 from woodox.tools.sandbox.probe import why_no_sandbox
 
 pytestmark = pytest.mark.skipif(

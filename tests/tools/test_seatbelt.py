@@ -2,7 +2,7 @@
 
 import re
 
-from woodox.tools.sandbox.bubblewrap import Copy
+from woodox.tools.copy import Copy
 from woodox.tools.sandbox.seatbelt import seatbelt
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from woodox.errors import Cancelled, ToolError
 from woodox.tools import process
-from woodox.tools.sandbox.bubblewrap import Copy
+from woodox.tools.copy import Copy
 from woodox.tools.sandbox.probe import why_no_sandbox
 
 ON_LINUX = os.uname().sysname == "Linux"

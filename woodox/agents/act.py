@@ -33,7 +33,7 @@ class Summary(BaseModel):
 def summarise(desk: Desk, status: Status) -> str:
     written = None
     # A small model describes a diff wrongly too often to be quoted beside a proof.
-    if desk.graph.task.level == "L2" and status == "completed" and not desk.is_led("act"):
+    if desk.graph.task.level in ("L2", "L5") and status == "completed" and not desk.is_led("act"):
         written = _summary_by_model(desk, diff) if (diff := _diff(desk)) else None
     return desk.secrets.mask(written or _summary_by_rule(desk, status))
 

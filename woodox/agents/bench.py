@@ -12,8 +12,8 @@ from woodox.errors import WoodoxError
 from woodox.memory.snapshots.listing import Unlisted, folders_of, is_direct
 from woodox.memory.snapshots.taking import MAX_FILE_BYTES, FileChange
 from woodox.text import with_lf
+from woodox.tools.copy import Copy
 from woodox.tools.gate import SystemCallGate
-from woodox.tools.sandbox.bubblewrap import Copy
 from woodox.tools.shell import DEFAULT_SECONDS, Shell
 from woodox.tools.tool import Output
 from woodox.validator.proof.bench import Run
@@ -32,6 +32,7 @@ class SandboxBench:
         seconds: float | None,
     ) -> None:
         self.workspace = shell.policy.workspace
+        self.folder = versions.snapshots.workspace
         self._gate = gate
         self._shell = shell
         self._versions = versions
@@ -78,7 +79,7 @@ class SandboxBench:
 
     def read(self, path: str, *, at_start: bool = False) -> str:
         if path in self._unlisted and not at_start:
-            return _text_on_disk(self.workspace / path)
+            return _text_on_disk(self.folder / path)
         key = self._tree(at_start), path
         if key not in self._texts:
             try:
@@ -133,18 +134,25 @@ class SandboxBench:
     def _copy(self, restored: set[str], replaced: Mapping[str, str]) -> Copy:
         # Beside the scratch folder, where no earlier command can have left a link.
         folder = self._shell.policy.scratch.with_name("copy") / (self.workspace.name or "workspace")
-        shutil.rmtree(folder.parent, ignore_errors=True)  # A crash may have left one.
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        self._versions.snapshots.export(self._tree(False), folder, self._tree(True), restored)
-        borrowed = set(self._versions.snapshots.borrowed())
-        for root, paths in self._worth_copying(borrowed, {*restored, *replaced}).items():
-            borrowed.remove(root)
-            for path in paths - restored:
-                _copy_file(self.workspace / path, folder.resolve() / path)
+        copy = self.lay_out(folder, self._tree(False), restored, replaced)
         for path, text in replaced.items():
             if is_direct(file := folder.resolve() / path) and file.is_file():
                 file.write_text(text, errors="replace")
-        return Copy(folder, sorted(borrowed))
+        return copy
+
+    def lay_out(
+        self, folder: Path, tree: str, restored: Collection[str] = (), altered: Collection[str] = ()
+    ) -> Copy:
+        """Write out `tree` with the small ignored files, in a parent folder that is emptied."""
+        shutil.rmtree(folder.parent, ignore_errors=True)  # A crash may have left one.
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        self._versions.snapshots.export(tree, folder, self._tree(True), restored)
+        borrowed = set(self._versions.snapshots.borrowed())
+        for root, paths in self._worth_copying(borrowed, {*restored, *altered}).items():
+            borrowed.remove(root)
+            for path in paths.difference(restored):
+                copy_file(self.folder / path, folder.resolve() / path)
+        return Copy(folder, sorted(borrowed), self._shell.copy)
 
     def _worth_copying(self, borrowed: set[str], altered: set[str]) -> dict[str, set[str]]:
         """Ignored files, by the borrowed path that holds them.
@@ -165,7 +173,7 @@ class SandboxBench:
         }
 
 
-def _copy_file(source: Path, target: Path) -> None:
+def copy_file(source: Path, target: Path) -> None:
     if is_direct(target) and is_direct(source.parent) and (source.is_symlink() or source.is_file()):
         with suppress(OSError):
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -8,10 +8,11 @@ from woodox.agents.bench import SandboxBench
 from woodox.agents.journal import Journal
 from woodox.agents.safe import Safe
 from woodox.agents.versions import Versions
+from woodox.agents.workflow import Workflow
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.prices import Prices
 from woodox.models.protocol import Model
-from woodox.ontology.nodes import Criterion, Frame, Role
+from woodox.ontology.nodes import Criterion, Frame, Role, Step
 from woodox.settings.schema import Settings
 from woodox.tools.gate import Outcome, SystemCallGate
 from woodox.tools.secrets import Secrets
@@ -54,6 +55,16 @@ class Desk:
     prices: Prices
     own_tools: frozenset[str]
     """The names of the tools that the user brought."""
+    part: str = ""
+    """Which part of a larger task this is, as in a `Request`."""
+
+    def step(self) -> Step | None:
+        """The step of a larger task that this one carries out."""
+        return self.graph.get(iri, Step) if (iri := self.graph.task.carries_out) else None
+
+    def workflow(self) -> Workflow | None:
+        text = self.graph.log.blob(self.graph.task.workflow or "")
+        return Workflow.model_validate_json(text) if text else None
 
     def context_tokens(self, role: Role) -> int:
         return self.settings.context_tokens or self.models[role].context_tokens

@@ -128,7 +128,9 @@ class Runner:
         desk, model, mask = self._desk, self._desk.models[self.role], self._desk.secrets.mask
         desk.monitor.admit_model_call(self.role)
         began, seconds = now(), desk.monitor.seconds_left()
-        request = Request(self.role, messages, seconds=seconds, poll=desk.monitor.poll, **options)
+        request = Request(
+            self.role, messages, seconds=seconds, poll=desk.monitor.poll, part=desk.part, **options
+        )
         given = steers(desk.graph.log, desk.graph.task.iri)
         shown = sum(text in messages[0]["content"] for text in given)
         reply = model.complete(request)

@@ -1,16 +1,20 @@
 """The supervisor: classifies a task and frames it as 5W2H."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from woodox.agents.brief import brief_for
 from woodox.agents.desk import Desk
 from woodox.agents.governance.limits import limits_of
 from woodox.agents.inheritance import inherited_leave
+from woodox.agents.topologies import COUNCIL, Topology, chosen_by_user, topology_named
 from woodox.agents.triage.reading import classify
+from woodox.agents.triage.rules import kind_of
 from woodox.encoding import read_input
-from woodox.ontology.nodes import Criterion, Frame, GoalKind, Level
+from woodox.ontology.nodes import Criterion, Frame, GoalKind, Level, Step, Task
 from woodox.settings.sources import nearest
-from woodox.validator.proof.criteria import criteria_for
+from woodox.validator.proof.criteria import criteria_for, criteria_of_step, numbered
 from woodox.validator.proof.judges import leave_in
 from woodox.validator.proof.runners import discover
 
@@ -32,60 +36,129 @@ def house_rules(workspace: Path) -> str | None:
 
 
 def frame_task(desk: Desk, rules: str | None) -> None:
-    kind, level, how = classify(desk, desk.settings.level)
-    if level == "L2" and not desk.settings.level and desk.is_led("do"):
-        level, how = "L1", f"{how} A led model takes one step at a time, so it gets no plan."
+    kind, topology, how = _reading(desk)
+    level = topology_named(topology).level
     criteria = _criteria(desk, kind, level)
+    task, step, workflow = desk.graph.task, desk.step(), desk.workflow()
     frame = Frame(
-        what=desk.graph.task.goal,
+        what="\n".join([task.goal, *(each.goal for each in (workflow.steps if workflow else ()))]),
         goal_kind=kind,
-        where=desk.graph.task.workspace,
+        where=task.workspace,
         how=how,
-        house_rules=rules and desk.secrets.mask(rules),
-        **_from_settings(desk, criteria, level),
+        house_rules=_frame_of_whole(desk).house_rules
+        if step
+        else rules and desk.secrets.mask(rules),
+        brief=brief_for(desk, step, _frame_of_whole(desk)) if step else None,
+        **_from_settings(desk, criteria, topology),
     )
     with desk.graph.together():
         for node in (*criteria, frame):
             desk.graph.add(node)
-        desk.graph.amend_task(frame=frame.iri, level=level)
+        desk.graph.amend_task(frame=frame.iri, level=level, topology=topology)
 
 
-def reframe(desk: Desk) -> bool:
-    """Thaw a resumed task's frame, with the settings now in force. True if its criteria change."""
+def reframe(desk: Desk, raised_to: Level | None = None) -> bool:
+    """Thaw a task's frame, with the settings now in force. True if its criteria change."""
     graph, frame, old = desk.graph, desk.frame(), desk.criteria()
-    level = desk.settings.level or graph.task.level
+    topology = raised_to or fixed_topology(desk) or graph.task.topology or graph.task.level
+    level = topology_named(topology).level
     new = _criteria(desk, frame.goal_kind, level)
     commands = [{criterion.command for criterion in criteria} for criteria in (old, new)]
     differ = commands[0] != commands[1] or (level == "L0") != (graph.task.level == "L0")
     with graph.together():
         for criterion in new if differ else ():
             graph.add(criterion)
-        values = _from_settings(desk, new if differ else old, level)
+        values = _from_settings(desk, new if differ else old, topology)
         graph.amend(frame, frozen=False, where=graph.task.workspace, **values)
-        graph.amend_task(level=level)
+        graph.amend_task(level=level, topology=topology)
     return differ
 
 
+def fixed_topology(desk: Desk) -> str | None:
+    if step := desk.step():
+        return step.level
+    return chosen_by_user(desk.settings, has_workflow=bool(desk.graph.task.workflow))
+
+
+def _reading(desk: Desk) -> tuple[GoalKind, str, str]:
+    """The goal's kind, the topology's name, and how they were found."""
+    fixed, step = fixed_topology(desk), desk.step()
+    if fixed and step and step.purpose in ("attempt", "reply"):
+        return _frame_of_whole(desk).goal_kind, fixed, "As the whole task."
+    if fixed and (step or desk.graph.task.workflow):
+        return kind_of(desk.graph.task.goal) or "other", fixed, "Given by the plan or workflow."
+    if fixed and topology_named(fixed) is COUNCIL:
+        return "question", fixed, "A council, as the user asked."
+    kind, level, how = classify(desk, topology_named(fixed).level if fixed else None)
+    if not fixed and level in ("L2", "L5") and desk.is_led("do"):
+        return kind, "L1", f"{how} A led model takes one step at a time, so it gets no plan."
+    return kind, fixed or level, how
+
+
 def _criteria(desk: Desk, kind: GoalKind, level: Level) -> list[Criterion]:
+    if (step := desk.step()) and step.purpose in ("attempt", "reply"):
+        whole = (desk.graph.get(iri, Criterion) for iri in _frame_of_whole(desk).why)
+        own = [
+            Criterion(position=0, text=c.text, method=c.method, command=c.command) for c in whole
+        ]
+        return _with_commands(own, step.checks)
+    if step:
+        return criteria_of_step(kind, step.checks, resolves=step.purpose == "resolution")
+    checks, last = desk.settings.check, []
+    if workflow := desk.workflow():
+        # A later step may outdate an earlier one's checks, but nothing outdates the last ones'.
+        needed = {name for each in workflow.steps for name in each.needs}
+        ends = [each for each in workflow.steps if each.id not in needed]
+        checks, last = (*workflow.checks, *checks), [c for each in ends for c in each.checks]
+        if not checks and all(each.checks for each in ends):
+            checks = tuple(last)
     has_tests = kind == "document" and discover(desk.bench) is not None
     # With no tools nothing can change, so only the answer is left to judge.
     kind = "question" if level == "L0" else kind
-    return criteria_for(kind, desk.settings.check, has_tests=has_tests)
+    return _with_commands(criteria_for(kind, checks, has_tests=has_tests), last)
 
 
-def _from_settings(desk: Desk, criteria: list[Criterion], level: Level) -> dict[str, Any]:
-    settings, task = desk.settings, desk.graph.task
+def _with_commands(criteria: list[Criterion], commands: Sequence[str]) -> list[Criterion]:
+    more = [command for command in commands if all(c.command != command for c in criteria)]
+    return numbered([*criteria, *(criteria_for("other", more, has_tests=False) if more else ())])
+
+
+def _from_settings(desk: Desk, criteria: list[Criterion], name: str) -> dict[str, Any]:
+    settings, topology, step = desk.settings, topology_named(name), desk.step()
     return {
         "why": tuple(criterion.iri for criterion in criteria),
-        **limits_of(desk, level),
-        "may_edit": (
-            *settings.may_edit,
-            *leave_in(task.goal),
-            *inherited_leave(desk.graph.log, task),
-        ),
+        **(_limits_of_part(desk, step) if step else _limits(desk, topology)),
         "session": settings.session,
-        "max_steps": settings.max_steps,
-        "max_cycles": settings.max_cycles,
+        "max_steps": settings.max_steps or topology.max_steps,
+        "max_cycles": settings.max_cycles or topology.max_cycles,
         "max_tokens": settings.max_tokens,
         "max_cost": settings.max_cost,
     }
+
+
+def _limits(desk: Desk, topology: Topology) -> dict[str, Any]:
+    task, workflow = desk.graph.task, desk.workflow()
+    goals = [task.goal, *(each.goal for each in (workflow.steps if workflow else ()))]
+    leave = (
+        *desk.settings.may_edit,
+        *(glob for goal in goals for glob in leave_in(goal)),
+        *inherited_leave(desk.graph.log, task),
+    )
+    only_reads = {"who": "read-only"} if topology is COUNCIL else {}
+    return limits_of(desk, topology.level) | only_reads | {"may_edit": leave}
+
+
+def _limits_of_part(desk: Desk, step: Step) -> dict[str, Any]:
+    """The whole's. A step's own words grant nothing, as a model may have written them."""
+    whole = _frame_of_whole(desk)
+    # Through `recall` a member could read a reply that has not been cleared.
+    unheard = ("recall",) if step.purpose == "reply" else ()
+    return {
+        **{name: getattr(whole, name) for name in ("when", "scope", "constitution", "may_edit")},
+        "who": "no-tools" if step.level == "L0" else whole.who,
+        "forbidden": (*whole.forbidden, *unheard),
+    }
+
+
+def _frame_of_whole(desk: Desk) -> Frame:
+    return desk.graph.get(desk.graph.get(desk.graph.task.parent, Task).frame, Frame)

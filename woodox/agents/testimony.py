@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from woodox.agents.desk import Desk
 from woodox.agents.transcript import finished, read_arguments
 from woodox.memory.blackboard import read_whole
+from woodox.memory.lineage import merged_parts
 from woodox.memory.log import blob_iri
 from woodox.ontology.nodes import Claim
 from woodox.ontology.terms import Document
@@ -17,7 +20,7 @@ from woodox.validator.run.files import PATH
 from woodox.validator.run.record import Record
 
 _WRITERS = ("write_file", "edit_file")
-_NO_WITNESSES = (*_WRITERS, "recall", "give_up")
+_NO_WITNESSES = (*_WRITERS, "recall", "give_up", "merge", "delegate", "share")
 _MOST_FILES = 20
 _MOST_CHARACTERS = 4_000_000
 # Of older commands only the end is kept, where a test runner puts its counts.
@@ -34,6 +37,7 @@ class _Made(NamedTuple):
     tool: str
     exit_code: int
     snapshot: str | None
+    began: str
 
 
 class Testimony:
@@ -42,13 +46,15 @@ class Testimony:
         self._log = desk.graph.log
         self._calls: list[_Made] = []
         self._versions: dict[str, str] = {}
-        for node, result in finished(self._log, desk.graph.task.iri):
+        tasks = [*merged_parts(self._log, desk.graph.task.iri), desk.graph.task.iri]
+        for node, result in chain.from_iterable(finished(self._log, task) for task in tasks):
             if node["@type"][0] == "wx:FileVersion":
                 self._versions[node["path"]] = node["@id"]
             # Those that ran to their end: not a refused call, nor one that was cut off.
             elif result and result["@type"][0] == "wx:ToolResult" and "exitCode" in node:
                 facts = node["role"], node["tool"], node["exitCode"], node.get("snapshot")
-                self._calls.append(_Made(node["@id"], result["@id"], *facts))
+                self._calls.append(_Made(node["@id"], result["@id"], *facts, node["createdAt"]))
+        self._calls.sort(key=lambda call: datetime.fromisoformat(call.began))
 
     def record(self, criteria: Sequence[Claim]) -> Record:
         desk, runs = self._desk, self._by_do(["run"])

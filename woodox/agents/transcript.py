@@ -10,7 +10,7 @@ from woodox.memory.log import Log
 from woodox.models.protocol import Call, Reply
 from woodox.ontology.nodes import Note
 from woodox.ontology.terms import Document, type_of
-from woodox.tools.gate import READ_ONLY, REFUSED, Outcome
+from woodox.tools.gate import REFUSED, WRITES_NOTHING, Outcome
 
 
 @dataclass(frozen=True)
@@ -93,5 +93,5 @@ def read_conversation(log: Log, task: str) -> Iterator[Step | Note]:
 
 def _counts_for(step: Step, call: Document) -> bool:
     # Such a call does no harm twice, so if it was cut off it is simply made again.
-    is_repeated = call.get("interrupted") and call["tool"] in (*READ_ONLY, "give_up")
+    is_repeated = call.get("interrupted") and call["tool"] in WRITES_NOTHING
     return call["wasInformedBy"] == step.iri and not is_repeated

@@ -15,23 +15,25 @@ from woodox.memory.snapshots.taking import FileChange, Snapshots, Written
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Snapshot, ToolCall
-from woodox.tools.gate import READ_ONLY
+from woodox.tools.gate import WRITES_NOTHING
 
 _FILE_TOOLS = ("write_file", "edit_file")
 
 
 class Versions:
-    def __init__(self, graph: TaskGraph, store: Store, scratch: Path) -> None:
+    def __init__(
+        self, graph: TaskGraph, store: Store, scratch: Path, copy: Path | None = None
+    ) -> None:
         """Takes the starting snapshot, or picks up where the task's graph left off."""
         task = graph.task
         self._graph = graph
         self.snapshots = Snapshots(
-            store, Path(task.workspace), scratch, store.live_folder(task.iri)
+            store, copy or Path(task.workspace), scratch, store.live_folder(task.iri)
         )
         self._changes: tuple[tuple[str, str], list[FileChange]] | None = None
         self._open_call: tuple[float, str | None] | None = None
         """When the call under way began, and the one file that it can write."""
-        self.actions = sum(c.role == "do" and c.tool not in READ_ONLY for c in self._calls())
+        self.actions = sum(c.role == "do" and c.tool not in WRITES_NOTHING for c in self._calls())
         """How many of Do's calls may have changed something."""
         self._lost_paths: list[str] = []
         if task.start_snapshot is None:
@@ -47,7 +49,7 @@ class Versions:
 
     def before(self, tool: str, arguments: Mapping[str, Any]) -> list[str]:
         """A call of Do's is about to run. Returns the paths that somebody else has changed."""
-        if tool in READ_ONLY:
+        if tool in WRITES_NOTHING:
             return []
         self._close_broken_call()
         named = self._named_file(tool, arguments)
@@ -57,7 +59,7 @@ class Versions:
 
     def after(self, tool: str, arguments: Mapping[str, Any], call: str) -> None:
         """Version what the call changed."""
-        if tool not in READ_ONLY:
+        if tool not in WRITES_NOTHING:
             self.actions += 1
             self._close_call(call, *self._open_call or (0, self._named_file(tool, arguments)))
 
@@ -169,6 +171,6 @@ def _checking_since(calls: Sequence[ToolCall]) -> float:
     for call in reversed(calls):
         if call.role == "do":
             break
-        if call.role == "check" and call.tool not in READ_ONLY:
+        if call.role == "check" and call.tool not in WRITES_NOTHING:
             since = call.created_at.timestamp()
     return since

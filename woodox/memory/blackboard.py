@@ -120,7 +120,12 @@ def resolve(log: Log, reference: str) -> str:
     if name.lower() == "last" and tasks:
         return tasks[0]
     prefix = name.removeprefix(_TASK).upper()
-    matches = [task for task in tasks if prefix and task.startswith(_TASK + prefix)]
+
+    def among(tasks: list[str]) -> list[str]:
+        return [task for task in tasks if prefix and task.startswith(_TASK + prefix)]
+
+    # A task's parts begin like it, and must not make its prefix ambiguous.
+    matches = among(tasks) or among(log.tasks(with_parts=True))
     if len(matches) > 1:
         raise UsageError(f"{len(matches)} tasks begin with '{name}'. Give more of the id.")
     if not matches:

@@ -1,11 +1,27 @@
-"""The user's own words: each steer, and the requests that a follow-up comes after."""
+"""What a task comes from: the wholes that it is a part of, the steers, and earlier requests."""
 
+from woodox.errors import UsageError
 from woodox.memory.log import Log
 from woodox.ontology.terms import Document
 
 
+def wholes(log: Log, task: str) -> list[str]:
+    """The tasks that `task` is a part of, outermost first."""
+    line: list[str] = []
+    while "carriesOut" in (node := log.node(task) or {}):
+        line.insert(0, task := node["parent"])
+    return line
+
+
+def demand_whole(task: Document) -> None:
+    if "carriesOut" in task:
+        raise UsageError(f"{task['@id']} is only a part. Name its whole, {task['parent']}.")
+
+
 def steers(log: Log, task: str) -> list[str]:
-    return [n["text"] for n in log.of_type("wx:Intervention", task) if n["kind"] == "steer"]
+    """A steer of a whole holds for each of its parts."""
+    words = (n for iri in (*wholes(log, task), task) for n in log.of_type("wx:Intervention", iri))
+    return [word["text"] for word in words if word["kind"] == "steer"]
 
 
 def earlier_tasks(log: Log, task: str) -> list[Document]:
@@ -15,3 +31,10 @@ def earlier_tasks(log: Log, task: str) -> list[Document]:
     while node and (node := log.node(node.get("follows", ""))):
         line.insert(0, node)
     return line
+
+
+def merged_parts(log: Log, task: str) -> list[str]:
+    """The parts whose work the task has taken over, each after its own."""
+    steps = (log.node(step["@id"]) or {} for step in log.of_type("wx:Step", task))
+    parts = (step["subtask"] for step in steps if step.get("disposition") == "merged")
+    return [iri for part in parts for iri in (*merged_parts(log, part), part)]

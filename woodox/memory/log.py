@@ -39,6 +39,18 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
+_FAMILY = """
+WITH RECURSIVE family(iri) AS (
+    SELECT ?
+    UNION
+    SELECT part.task FROM family
+    CROSS JOIN records AS step ON step.type = 'wx:Step' AND step.task = family.iri
+    CROSS JOIN records AS part
+        ON part.type = 'wx:Task' AND part.task = json_extract(step.body, '$.subtask')
+)
+SELECT iri FROM family
+"""
+
 
 class Record(NamedTuple):
     position: int
@@ -129,14 +141,14 @@ class Log:
 
     def step_at(self, task: str, position: int) -> int:
         """The step that a record is in: how many model calls the task had made by then."""
-        calls = "type = 'wx:ModelCall' AND task = ? AND position <= ?"
+        calls = f"type = 'wx:ModelCall' AND task IN ({_FAMILY}) AND position <= ?"
         (row,) = self.database.select(f"SELECT count(*) FROM records WHERE {calls}", task, position)
         return int(row[0])
 
     def end_of_step(self, task: str, step: int) -> int:
         """The position of the last record before the model call that follows the first `step`."""
         calls = self.database.select(
-            "SELECT position FROM records WHERE task = ? AND type = 'wx:ModelCall' "
+            f"SELECT position FROM records WHERE task IN ({_FAMILY}) AND type = 'wx:ModelCall' "
             "ORDER BY position",
             task,
         )
@@ -163,20 +175,26 @@ class Log:
             return self._current("type = ?", name)
         return self._current("task = ? AND type = ?", task, name)
 
-    def tasks(self) -> list[str]:
+    def tasks(self, *, with_parts: bool = False) -> list[str]:
         """Every task's IRI, newest first."""
         rows = self.database.select(
-            "SELECT node FROM records WHERE type = 'wx:Task' ORDER BY position DESC"
+            "SELECT node FROM records WHERE type = 'wx:Task' "
+            "AND (? OR json_extract(body, '$.carriesOut') IS NULL) ORDER BY position DESC",
+            with_parts,
         )
         return [iri for (iri,) in rows]
 
+    def family(self, task: str) -> list[str]:
+        """The task, then each of its parts that has begun, and theirs."""
+        return [iri for (iri,) in self.database.select(_FAMILY, task)]
+
     def totals(self, task: str) -> tuple[int, int, int, int]:
-        """A task's model calls, tool calls, input tokens and output tokens."""
+        """Model calls, tool calls, input tokens and output tokens, with those of its parts."""
         (row,) = self.database.select(
             "SELECT total(type = 'wx:ModelCall'), total(type = 'wx:ToolCall'), "
             "total(json_extract(body, '$.inputTokens')), "
             "total(json_extract(body, '$.outputTokens')) "
-            "FROM records WHERE task = ? AND type IN ('wx:ModelCall', 'wx:ToolCall')",
+            f"FROM records WHERE task IN ({_FAMILY}) AND type IN ('wx:ModelCall', 'wx:ToolCall')",
             task,
         )
         return int(row[0]), int(row[1]), int(row[2]), int(row[3])
@@ -185,7 +203,7 @@ class Log:
         """What a task's model calls cost, in dollars. None if none of them has a price."""
         (row,) = self.database.select(
             "SELECT sum(json_extract(body, '$.cost')) FROM records "
-            "WHERE task = ? AND type = 'wx:ModelCall'",
+            f"WHERE task IN ({_FAMILY}) AND type = 'wx:ModelCall'",
             task,
         )
         return None if row[0] is None else float(row[0])

@@ -1,13 +1,14 @@
 """L3: the part of a task's graph that one role needs now, as a tree cut to a token budget."""
 
 import json
+import threading
 from pathlib import Path
 from typing import Any
 
 import pyoxigraph
 from pyld import jsonld
 
-from woodox.memory.lineage import earlier_tasks, steers
+from woodox.memory.lineage import earlier_tasks, steers, wholes
 from woodox.memory.task_graph import TaskGraph
 from woodox.memory.views import outline
 from woodox.ontology.terms import CONTEXT, PREFIXES, Document
@@ -23,6 +24,8 @@ _NEEDS = {
 _WORD_FOR_WORD = {"@id", "goal", "houseRules", "command"}
 _SHORTEST = 200
 _EARLIER_TOKENS = 4000
+# Its caches are shared, and not safe for threads.
+_PYLD = threading.Lock()
 
 
 def project(graph: TaskGraph, role: str, tokens: int) -> Document:
@@ -34,21 +37,25 @@ def project(graph: TaskGraph, role: str, tokens: int) -> Document:
         assert isinstance(found, pyoxigraph.QueryTriples)
         triples.extend(found)
     lines = pyoxigraph.serialize(dict.fromkeys(triples), format=pyoxigraph.RdfFormat.N_QUADS) or b""
-    flat = jsonld.from_rdf(lines.decode(), {"useNativeTypes": True})
-    view: Document = jsonld.frame(flat, {"@context": CONTEXT, "@type": "wx:Task"})
+    with _PYLD:
+        flat = jsonld.from_rdf(lines.decode(), {"useNativeTypes": True})
+        view: Document = jsonld.frame(flat, {"@context": CONTEXT, "@type": "wx:Task"})
     del view["@context"]
     limit = tokens * 3
     while estimate_tokens(json.dumps(view, ensure_ascii=False)) > tokens and limit > _SHORTEST:
         limit = max(limit // 2, _SHORTEST)
         view = _clipped(view, limit)
+    if brief := (graph.log.node(graph.task.frame or "") or {}).get("brief"):
+        view["brief"] = clip(brief, limit)
     return view | {"steers": steers(graph.log, graph.task.iri), "earlier": _earlier(graph, tokens)}
 
 
 def _earlier(graph: TaskGraph, tokens: int) -> list[str]:
     """What the user said before. The first and the latest words stay whole as long as they fit."""
+    whole = next(iter(wholes(graph.log, graph.task.iri)), graph.task.iri)
     said = [
         (words, task["@id"])
-        for task in earlier_tasks(graph.log, graph.task.iri)
+        for task in earlier_tasks(graph.log, whole)
         for words in (task["goal"], *steers(graph.log, task["@id"]))
     ]
     room = min(tokens // 2, _EARLIER_TOKENS)

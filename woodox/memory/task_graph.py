@@ -1,6 +1,6 @@
 """One running task's part of the blackboard, and the one write path to it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
@@ -18,12 +18,14 @@ N = TypeVar("N", bound=Node)
 class TaskGraph:
     """Holds no node but the task itself, so its memory does not grow with the run."""
 
-    def __init__(self, log: Log, task: Task, *first: Node, is_new: bool = True) -> None:
+    def __init__(
+        self, log: Log, task: Task, *first: Node, blobs: Sequence[str] = (), is_new: bool = True
+    ) -> None:
         self.log = log
         self.task = task
         self.listeners: list[Callable[[Node], None]] = []
         self._documents: list[Document] = []
-        self._blobs: list[str] = []
+        self._blobs = list(blobs)
         self._nodes: list[Node] = []
         self._holding = False
         with self.together():
@@ -74,7 +76,7 @@ class TaskGraph:
         return self.get(record.document["@id"], kind) if record else None
 
     def all(self, kind: type[N]) -> list[N]:
-        """Every node of a kind that is never amended, oldest first."""
+        """Every node of a kind, oldest first, as it was before any amendment."""
         documents = self.log.of_type(f"wx:{kind.__name__}", self.task.iri)
         return [kind.model_validate(document) for document in documents]
 

@@ -26,6 +26,8 @@ class Request:
     seconds: float | None = None
     poll: Callable[[], None] = lambda: None
     """Called while the reply is awaited. It raises to abandon the request."""
+    part: str = ""
+    """Which part of the task asks: its steps' names, from the outermost, joined by a slash."""
 
 
 @dataclass(frozen=True)

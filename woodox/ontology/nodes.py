@@ -18,15 +18,23 @@ Level = Literal["L0", "L1", "L2", "L3", "L4", "L5", "L6"]
 Role = Literal["supervisor", "plan", "do", "check", "act"]
 Status = Literal["running", "completed", "unverified", "failed", "blocked", "paused", "cancelled"]
 GoalKind = Literal["fix", "feature", "refactoring", "tests", "document", "question", "other"]
-Method = Literal["command", "change", "new-pass", "no-regression", "review", "answer"]
+Method = Literal[
+    "command", "change", "new-pass", "no-regression", "review", "answer", "resolved", "merged"
+]
 Outcome = Literal["passed", "failed", "unknown"]
 ClaimVerdict = Literal["supported", "contradicted", "unverifiable"]
 Decision = Literal["PASS", "REWRITE", "BLOCK"]
 GateName = Literal["do", "act", "completed"]
 Change = Literal["added", "modified", "deleted"]
-Phase = Literal["plan", "admit", "do", "check", "act"]
+Phase = Literal["plan", "admit", "parts", "do", "check", "act"]
 InterventionKind = Literal["steer", "approve", "deny", "cancel"]
 Response = Literal["hint", "plan", "stop"]
+Purpose = Literal["part", "resolution", "mending", "attempt", "reply", "job"]
+Disposition = Literal["merged", "conflicting", "failed", "heard", "passed-over"]
+
+
+def new_iri(kind: str) -> str:
+    return f"{WX}{kind.lower()}:{ULID()}"
 
 
 def now() -> datetime:
@@ -42,7 +50,7 @@ class Node(BaseModel):
     prov_time: ClassVar[str]
     prov_origin: ClassVar[str]
 
-    iri: Iri = Field(default="", alias="@id")
+    iri: Iri = Field(default="", validation_alias="@id", serialization_alias="@id")
     created_at: datetime = Field(default_factory=now)
     copy_of: Iri | None = None
 
@@ -51,7 +59,7 @@ class Node(BaseModel):
     def _name_itself(cls, values: dict[str, Any]) -> dict[str, Any]:
         if "@id" in values or "iri" in values:
             return values
-        return {**values, "@id": f"{WX}{cls.__name__.lower()}:{ULID()}"}
+        return {**values, "@id": new_iri(cls.__name__)}
 
     def document(self, task: str | None) -> Document:
         """The node as JSON-LD less its context, with PROV-O's view of it written out."""
@@ -106,6 +114,16 @@ class Task(Activity):
     follows: Iri | None = None
     awaits: Iri | None = None
     resumable: bool | None = None
+    topology: Text | None = None
+    stage: tuple[Iri, ...] = ()
+    workflow: Iri | None = None
+    carries_out: Iri | None = None
+    base_snapshot: Iri | None = None
+
+
+class Stage(Entity):
+    phase: Phase
+    leads_to: tuple[Iri, ...] = ()
 
 
 class Execution(Activity):
@@ -133,6 +151,7 @@ class Frame(Entity):
     may_edit: tuple[Text, ...] = ()
     session: Text | None = None
     house_rules: Text | None = None
+    brief: Text | None = None
     max_steps: int
     max_cycles: int
     max_tokens: int | None = None
@@ -151,12 +170,30 @@ class Plan(Entity):
     prov_types = ("prov:Entity", "prov:Plan")
 
     step: tuple[Iri, ...]
+    topology: Text | None = None
+    cycle: int = 1
 
 
 class Step(Entity):
     position: int
     text: Text
     serves: tuple[Iri, ...]
+    # The rest is for a step that is run as a task of its own.
+    subtask: Iri | None = None
+    name: Text | None = None
+    purpose: Purpose | None = None
+    level: Level | None = None
+    needs: tuple[Iri, ...] = ()
+    checks: tuple[Text, ...] = ()
+    brief: Text | None = None
+    follows: Iri | None = None
+    disposition: Disposition | None = None
+    reason: Text | None = None
+
+
+class Discovery(Entity):
+    name: Text
+    text: Text
 
 
 class ModelCall(Activity):

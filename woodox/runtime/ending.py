@@ -12,6 +12,7 @@ from woodox.errors import (
     GaveUp,
     Paused,
     UsageError,
+    Withheld,
     WoodoxError,
 )
 from woodox.memory.task_graph import TaskGraph
@@ -20,6 +21,8 @@ from woodox.runtime.phases import Phases
 from woodox.runtime.result import TaskResult
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.tools.secrets import Secrets
+
+_FOR_GOOD: dict[type, Status] = {Cancelled: "cancelled", GaveUp: "failed", Withheld: "blocked"}
 
 
 class Ending:
@@ -60,8 +63,7 @@ class Ending:
             raise error
         if not isinstance(error, Exception):
             raise Paused("The user paused the task.")
-        if isinstance(error, Cancelled | GaveUp):
-            status: Status = "cancelled" if isinstance(error, Cancelled) else "failed"
+        if status := _FOR_GOOD.get(type(error)):
             self._close(status, str(error), resumable=False)
             return
         # A full disk may show as any error.

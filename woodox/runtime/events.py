@@ -21,3 +21,5 @@ class Event:
     tokens: int = 0
     seconds: float = 0.0
     result: TaskResult | None = None
+    part: str | None = None
+    """The step that it happened in, if that is run as a task of its own."""

@@ -18,6 +18,8 @@ from woodox.ontology.terms import type_of
 from woodox.settings.schema import Settings
 from woodox.text import listed
 
+_WAYS = ("level", "topology", "council")
+
 
 class SetUp(NamedTuple):
     settings: dict[str, Any]
@@ -41,6 +43,9 @@ class SetUp(NamedTuple):
                 "with the same `tools=`."
             )
         kept = {name: value for name, value in self.settings.items() if name not in forgets}
+        # One way of doing the task takes the place of another.
+        if any(flags.get(name) for name in _WAYS):
+            kept |= {name: () if name == "council" else None for name in _WAYS}
         # In a fork, a check that named the parent's folder would prove the parent's files.
         for name in kept.keys() & {"check", "allow_path"}:
             kept[name] = [

@@ -1,5 +1,6 @@
 """Branching a task at a step: a copy of its nodes up to there, and of its workspace as it was."""
 
+import heapq
 import json
 import os
 import re
@@ -36,44 +37,54 @@ def branch_off(
     for document in _up_to(log, parent, step):
         nodes.setdefault(document["@id"], {}).update(document)
     then = Task.model_validate({k: v for k, v in nodes[parent].items() if v != []})
-    if not (snapshots := [node for node in nodes.values() if node["@type"][0] == "wx:Snapshot"]):
+    if then.snapshot is None:
         raise UsageError(f"{parent} ended before it had a snapshot. Run its goal again.")
-    names = {iri: f"{iri.rpartition(':')[0]}:{ULID()}" for iri in nodes}
+    # A step names its part before that has begun.
+    known = [*nodes, *(node["subtask"] for node in nodes.values() if "subtask" in node)]
+    names = {iri: f"{iri.rpartition(':')[0]}:{ULID()}" for iri in known}
     source = Path(then.workspace)
     default = _beside(source) / (f"{source.name}-fork-{names[parent][-6:].lower()}")
     workspace = Path(folder).expanduser().resolve() if folder else default
     if workspace.is_relative_to(source) or workspace.is_relative_to(store.folder):
         raise UsageError(f"{workspace} lies in the task's workspace or store. Give another folder.")
-    missing = lay_out_snapshot(store, snapshots[-1]["workspaceHash"], source, workspace)
+    missing = lay_out_snapshot(store, nodes[then.snapshot]["workspaceHash"], source, workspace)
 
     def renamed(document: Document) -> Document:
         text = _IRI.sub(lambda found: names.get(found[0], found[0]), json.dumps(document))
         copy: Document = json.loads(text)
         return copy
 
-    task = then.changed(
-        workspace=str(workspace),
+    notes = []
+    if _names(source, nodes):
+        notes.append(f"The workspace is now {workspace}. Leave {source} alone.")
+    if missing:
+        notes.append(f"The workspace is now a copy, which lacks: {listed(missing)}.")
+        notify(notes[-1])
+    inherited = {iri for iri, node in nodes.items() if _is_inherited(node)}
+    # The parts first: without their whole, a crash here leaves nothing that could be resumed.
+    for iri in reversed([iri for iri in log.family(parent) if iri in nodes]):
+        task = Task.model_validate({k: v for k, v in nodes[iri].items() if v != []})
+        task = _paused(task.changed(workspace=str(workspace)), step, is_part=iri != parent)
+        own = [renamed(task.document(None)) | ({"parent": parent} if iri == parent else {})]
+        own += (
+            renamed(document) | ({"copyOf": document["@id"]} if "@type" in document else {})
+            for document in _up_to(log, parent, step)
+            if document["@id"] in inherited and nodes[document["@id"]]["task"] == iri
+        )
+        own += (Note(text=text).document(names[iri]) for text in notes if task.status == "paused")
+        log.append(names[iri], own)
+    return names[parent], workspace
+
+
+def _paused(task: Task, step: int, *, is_part: bool) -> Task:
+    if is_part and task.status not in ("running", "paused"):
+        return task
+    return task.changed(
         status="paused",
         reason=f"Forked at step {step}.",
-        created_at=now(),
+        created_at=task.created_at if is_part else now(),
         **dict.fromkeys(("awaits", "resumable", "ended_at_time", "diff")),
     )
-    inherited = {iri for iri, node in nodes.items() if _is_inherited(node)}
-    copies = (
-        renamed(document) | ({"copyOf": document["@id"]} if "@type" in document else {})
-        for document in _up_to(log, parent, step)
-        if document["@id"] in inherited
-    )
-    documents = [renamed(task.document(None)) | {"parent": parent}, *copies]
-    if _names(source, nodes):
-        text = f"The workspace is now {workspace}. Leave {source} alone."
-        documents.append(Note(text=text).document(names[parent]))
-    if missing:
-        text = f"The workspace is now a copy, which lacks: {listed(missing)}."
-        notify(text)
-        documents.append(Note(text=text).document(names[parent]))
-    log.append(names[parent], documents)
-    return names[parent], workspace
 
 
 def _beside(source: Path) -> Path:
@@ -96,8 +107,8 @@ def _names(folder: Path, nodes: Mapping[str, Document]) -> bool:
 
 def _up_to(log: Log, task: str, step: int) -> Iterator[Document]:
     """The step's calls and results, and nothing of the phases that followed from them."""
-    steps = 0
-    for record in log.history(task, until=log.end_of_step(task, step)):
+    steps, until = 0, log.end_of_step(task, step)
+    for record in heapq.merge(*(log.history(iri, until=until) for iri in log.family(task))):
         kind = type_of(record.document)
         if kind == "wx:Checkpoint" and steps == step > 0:
             return

@@ -4,32 +4,53 @@ import os
 import shutil
 import stat
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
-from woodox.errors import UsageError
+from woodox.errors import DiskFull, UsageError
+from woodox.memory.log import Log
 from woodox.memory.store import Store
-from woodox.ontology.nodes import Task
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.nodes import Task, now
 
 
 def scratch_folder(task: Task) -> Path:
     """The same in each execution, so that a command's files in /tmp outlast a pause or a crash."""
-    (folder := _scratch(task)).mkdir(mode=0o700, exist_ok=True)
+    (folder := _scratch(task.iri)).mkdir(mode=0o700, exist_ok=True)
     found = folder.lstat()
     if found.st_uid != os.getuid() or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
         raise UsageError(f"{folder} is not this user's own. Remove it, or set another TMPDIR.")
     return folder
 
 
-def clear_away(store: Store, task: Task) -> None:
-    if task.status in ("running", "paused"):
+def clear_away(store: Store, log: Log, task: Task) -> None:
+    """A part's leftovers are its whole's to clear, which has yet to merge them."""
+    if task.status in ("running", "paused") or task.carries_out:
         return
-    shutil.rmtree(_scratch(task), ignore_errors=True)
-    if not task.resumable:
-        shutil.rmtree(store.live_folder(task.iri), ignore_errors=True)
+    if task.resumable:
+        for iri in log.family(task.iri):
+            shutil.rmtree(_scratch(iri), ignore_errors=True)
+    else:
+        clear_part(store, log, task.iri)
 
 
-def _scratch(task: Task) -> Path:
-    return Path(tempfile.gettempdir()).resolve() / f"woodox-{task.iri.rpartition(':')[2]}"
+def clear_part(store: Store, log: Log, task: str) -> None:
+    """Nothing of it will go on, so neither will any part of its own."""
+    for iri in reversed(log.family(task)):
+        with suppress(DiskFull):
+            if (graph := TaskGraph.reopen(log, iri)).task.status in ("running", "paused"):
+                reason = "The task that it is a part of has ended."
+                graph.amend_task(
+                    status="cancelled", reason=reason, awaits=None, ended_at_time=now()
+                )
+            elif graph.task.resumable:
+                graph.amend_task(resumable=None)
+        for folder in (_scratch(iri), store.live_folder(iri)):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _scratch(task: str) -> Path:
+    return Path(tempfile.gettempdir()).resolve() / f"woodox-{task.rpartition(':')[2]}"
 
 
 def forget_old_place(store: Store, task: Task) -> None:

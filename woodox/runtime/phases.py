@@ -8,13 +8,18 @@ from woodox.agents.desk import Desk
 from woodox.agents.do import Do, has_unread_steer, send_back
 from woodox.agents.lead.leader import Leader
 from woodox.agents.outside.doer import OutsideDo
-from woodox.agents.plan import make_plan, plan_in_one_step
+from woodox.agents.plan import adopt, make_plan, plan_in_one_step
+from woodox.agents.topologies import has_parts, has_plan
 from woodox.errors import BudgetSpent, ModelError, PlanIsWrong, Stopped
 from woodox.memory import views
 from woodox.memory.blackboard import read_whole
 from woodox.ontology.nodes import Claim, GateName, GateReport, Phase, Status, Verdict
 from woodox.runtime.outcome import outcome
+from woodox.runtime.raising import after_failure, for_want_of_tools, raise_level
 from woodox.runtime.standing import Standing
+from woodox.runtime.team import Crew, team_for
+from woodox.runtime.team.site import note_unlisted_work
+from woodox.runtime.watch.commons import taking
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.shapes.gate import Gates
 from woodox.validator.state.sessions import Sessions
@@ -26,7 +31,8 @@ _REWORDINGS = 3
 
 
 class Phases:
-    def __init__(self, desk: Desk, gates: Gates, monitor: TaskMonitor) -> None:
+    def __init__(self, desk: Desk, gates: Gates, monitor: TaskMonitor, crew: Crew) -> None:
+        self._crew = crew
         self._desk = desk
         self._gates = gates
         self._monitor = monitor
@@ -40,40 +46,69 @@ class Phases:
         self.standing = standing
 
     def advance(self) -> Phase | None:
-        """Run the phase that is due, and return the next."""
+        """Run the phase that is due, and return the next in this topology."""
         self._monitor.poll()
         getattr(self, f"_{self.standing.phase}")()
-        return self.standing.phase if self._desk.graph.task.status == "running" else None
+        is_over = self.standing.raised_to or self._desk.graph.task.status != "running"
+        return None if is_over else self.standing.phase
+
+    def heed_raise(self) -> None:
+        if level := self.standing.raised_to:
+            with self._desk.graph.together():
+                raise_level(self._desk, level, self.standing.trouble or "")
+                self.move_to(self.standing.then(self.standing.phase, raised_to=None))
+            if level == "L1":  # Its criteria have changed.
+                for agent in ("_check_agent", "_doer"):
+                    vars(self).pop(agent, None)
 
     def stop(self, status: Status, reason: str, *, resumable: bool) -> None:
         """Close a task that cannot go on, keeping a record of what it left behind."""
         self._desk.versions.take()
         close_unchecked(self._desk, self.standing.cycle)
-        answer = WITHHELD if self.standing.is_rewording else self.standing.answer
+        answer = (
+            WITHHELD if self.standing.is_rewording or status == "blocked" else self.standing.answer
+        )
         summary = summarise(self._desk, status)
         close_task(self._desk, status, reason, answer, summary, resumable=resumable)
 
     def _plan(self) -> None:
+        desk, now = self._desk, self.standing
         self._enter("plan", "planning")
-        if self.standing.refused_plans < _PLAN_TRIES:
-            make_plan(self._desk, self.standing.trouble)
-        else:
-            plan_in_one_step(self._desk)
-        with self._desk.graph.together():
-            self._raise_event("plan-done", "A plan is made.", cause=self._desk.graph.task.plan)
-            self.move_to(self.standing.then("admit", trouble=None))
+        has_tries = now.refused_plans < _PLAN_TRIES
+        try:
+            if team := team_for(self._crew):
+                steps = team.plan(now.trouble, self._check_agent.opening_failure, has_tries)
+            else:
+                steps = make_plan(desk, now.trouble) if has_tries else plan_in_one_step(desk)
+        except PlanIsWrong as fault:
+            self.move_to(now.then("plan", refused_plans=now.refused_plans + 1, trouble=str(fault)))
+            return
+        with desk.graph.together():
+            adopt(desk, steps, now.cycle)
+            self._raise_event("plan-done", "A plan is made.", cause=desk.graph.task.plan)
+            self.move_to(now.then("admit", trouble=None, is_merged=False))
 
     def _admit(self) -> None:
         graph, now = self._desk.graph, self.standing
         if (report := self._pass_gate("do")).conforms:
+            is_for_parts = has_parts(graph.task.level) and not now.is_rewording
             with graph.together():
                 if now.is_sent_back:
                     graph.add(send_back(self._desk))
-                self.move_to(now.then("do", refused_plans=0, is_sent_back=False))
-        elif graph.task.level == "L2" and now.refused_plans < _PLAN_TRIES:
+                phase: Phase = "parts" if is_for_parts else "do"
+                self.move_to(now.then(phase, refused_plans=0, is_sent_back=False))
+        elif has_plan(graph.task.level) and now.refused_plans < _PLAN_TRIES:
             self.move_to(now.then("plan", refused_plans=now.refused_plans + 1))
         else:
             raise Stopped(f"The gate before Do refused: {' '.join(report.violation)}")
+
+    def _parts(self) -> None:
+        self._check_agent  # noqa: B018 (it takes the baseline, which must come before any work)
+        self._enter("parts", f"cycle {self.standing.cycle}")
+        team = team_for(self._crew)
+        assert team is not None
+        after = team.work(self.standing)
+        self.move_to(after.then(after.phase, retries=False))
 
     def _do(self) -> None:
         desk, now, perception = self._desk, self.standing, self._monitor.perception
@@ -83,7 +118,8 @@ class Phases:
         perception.can_replan = self._can_replan()
         perception.begin_cycle()
         try:
-            after = now.then("check", answer=desk.secrets.mask(self._work()))
+            with taking(self._monitor.commons.seats, self._monitor.poll):
+                after = now.then("check", answer=desk.secrets.mask(self._work()))
         except PlanIsWrong as trouble:
             after = now.then("plan", trouble=str(trouble))
         except (BudgetSpent, ModelError) as error:
@@ -106,6 +142,8 @@ class Phases:
     def _check(self) -> None:
         check, now = self._check_agent, self.standing
         self._enter("check", "judging the work and the answer")
+        if self._desk.graph.task.carries_out:
+            note_unlisted_work(self._desk, self._crew.store)
         is_last = now.rewordings >= _REWORDINGS or now.spent is not None
         verdict = check.judge(
             now.cycle, now.answer, reworded=now.is_rewording, is_last_rewording=is_last
@@ -131,6 +169,8 @@ class Phases:
         claims = self._claims(verdict)
         criteria = [claim for claim in claims if claim.criterion]
         back = judged.then("admit", is_sent_back=True)
+        if raised := for_want_of_tools(self._desk, judged):
+            return raised
         # Neither of these is a fault in the work, so neither costs a cycle.
         if needs_rewording(verdict, claims):
             return back.then("admit", is_rewording=True, rewordings=judged.rewordings + 1)
@@ -139,7 +179,9 @@ class Phases:
         if report.conforms or judged.spent or judged.cycle >= self._desk.frame().max_cycles:
             return judged
         back = back.then("admit", cycle=judged.cycle + 1)
-        if any(claim.verdict == "contradicted" for claim in criteria):
+        if failed := [claim for claim in criteria if claim.verdict == "contradicted"]:
+            if raised := after_failure(self._desk, back, f"{failed[0].text} {failed[0].reason}"):
+                return raised
             is_due = judged.cycle % _CYCLES_PER_PLAN == 0
             return back.then("plan") if is_due and self._can_replan() else back
         if verdict.decision == "BLOCK":
@@ -198,7 +240,7 @@ class Phases:
         return str(shown.get("text", ""))
 
     def _can_replan(self) -> bool:
-        return self._desk.graph.task.level == "L2" and not self._desk.is_led("plan")
+        return self._desk.graph.task.level in ("L2", "L5") and not self._desk.is_led("plan")
 
     def _pass_gate(self, gate: GateName) -> GateReport:
         graph = self._desk.graph

@@ -22,10 +22,24 @@ def read_proof(log: Log, iri: str) -> dict[str, Any]:
         "findings": [*verdict.get("finding", []), *verdict.get("note", [])],
         "workspace_hash": snapshot.get("workspaceHash"),
         "claims": [_claim(log, claim) for claim in _nodes(log, verdict, "claim")],
+        "steps": [_step(log, node) for node in log.nodes(iri) if "subtask" in node],
+        "raised": [e["text"] for e in log.of_type("wx:Event", iri) if e["kind"] == "level-raised"],
         "gates": [
             {"gate": gate, "conforms": node["conforms"], "violations": node.get("violation", [])}
             for gate, node in reports.items()
         ],
+    }
+
+
+def _step(log: Log, step: Document) -> dict[str, Any]:
+    part = log.node(step["subtask"]) or {}
+    return {
+        "id": step["name"],
+        "goal": step["text"],
+        "task": part.get("@id"),
+        "status": part.get("status"),
+        "disposition": step.get("disposition"),
+        "reason": step.get("reason") or part.get("reason", ""),
     }
 
 

@@ -4,18 +4,20 @@ from contextlib import suppress
 
 from woodox.agents.desk import Desk
 from woodox.agents.do import has_unread_steer
-from woodox.agents.supervisor import reframe
+from woodox.agents.supervisor import fixed_topology, reframe
+from woodox.agents.topologies import has_parts, has_plan, topology_of
 from woodox.agents.transcript import Step, read_conversation
 from woodox.errors import Stopped, UsageError
 from woodox.memory.snapshots.listing import folders_of
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import Note, ToolCall
+from woodox.ontology.nodes import Note, Plan, ToolCall
 from woodox.runtime.outcome import cycles_are_spent
 from woodox.runtime.phases import Phases
 from woodox.runtime.standing import Standing
 from woodox.runtime.watch.budgets import Budgets
 from woodox.runtime.watch.perception import Perception
 from woodox.settings.schema import Settings
+from woodox.tools.gate import WRITES_NOTHING
 
 
 def demand_budget(graph: TaskGraph, settings: Settings) -> None:
@@ -23,12 +25,12 @@ def demand_budget(graph: TaskGraph, settings: Settings) -> None:
     if graph.task.status != "failed":
         return
     try:
-        Budgets(settings, graph.log, graph.task.iri).demand_all()
+        Budgets(settings, graph).demand_all()
     except Stopped as spent:
         raise UsageError(str(spent)) from None
-    last = Standing.last(graph)
-    if last and last.phase == "act" and not last.spent and last.cycle >= settings.max_cycles:
-        raise UsageError(cycles_are_spent(settings.max_cycles))
+    cycles = settings.max_cycles or topology_of(graph.task).max_cycles
+    if (last := Standing.last(graph)) and last.has_spent_cycles and last.cycle >= cycles:
+        raise UsageError(cycles_are_spent(cycles))
 
 
 def recover(
@@ -64,7 +66,7 @@ def recover(
 
 def _unlisted_files_changed(desk: Desk, since: float) -> bool:
     """No hash covers an ignored file or a dependency, but a check may rest on one."""
-    unlisted, root = desk.bench.unlisted(), desk.bench.workspace
+    unlisted, root = desk.bench.unlisted(), desk.bench.folder
     # A folder's time shows what was removed from it.
     for folder in {"", *folders_of([*unlisted, *desk.bench.files()])}:
         with suppress(OSError):
@@ -78,8 +80,9 @@ def _account_for_last_call(desk: Desk, was: Standing, alive_at: float) -> list[s
     if (call := desk.graph.latest(ToolCall)) is None:
         return desk.versions.catch_up(None, alive_at, checking=False)
     ended = call.ended_at_time
+    is_work = call.role == "do" and was.phase in ("do", "parts") and call.tool not in WRITES_NOTHING
     edits = desk.versions.catch_up(
-        call.iri if call.role == was.phase == "do" else None,
+        call.iri if is_work else None,
         ended.timestamp() if ended else alive_at,
         checking=call.role == "check",
     )
@@ -95,7 +98,18 @@ def _next_standing(desk: Desk, now: Standing, had_failed: bool, *, is_stale: boo
         now = now.then("admit", cycle=cycle, spent=None, is_sent_back=True)
     elif now.phase in ("check", "act") and (is_stale or has_more or has_unread_steer(desk)):
         now = now.then("admit", spent=None, is_sent_back=is_judged)
-    # The user may have given another level.
-    if desk.graph.task.level == "L2":
-        return now if desk.graph.task.plan else now.then("plan")
-    return now.then("admit") if now.phase == "plan" else now
+    if had_failed and has_parts(desk.graph.task.level):
+        now = now.then(now.phase, retries=True)
+    return _within_topology(desk, now)
+
+
+def _within_topology(desk: Desk, now: Standing) -> Standing:
+    """The user may have given another level."""
+    task = desk.graph.task
+    if now.raised_to and not fixed_topology(desk):
+        return now
+    now = now.then(now.phase, raised_to=None)
+    if not has_plan(task.level):
+        return now.then("admit") if now.phase in ("plan", "parts") else now
+    is_planned = task.plan and desk.graph.get(task.plan, Plan).topology == task.topology
+    return now if is_planned else now.then("plan")

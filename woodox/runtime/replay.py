@@ -1,8 +1,9 @@
 """A recorded run as a model: its replies are given again, and the tools and Check really run."""
 
+import heapq
 import re
 import tempfile
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from woodox.agents.transcript import read_conversation, read_reply
+from woodox.agents.workflow import Workflow
 from woodox.errors import ModelError, UsageError
 from woodox.memory.log import Log
 from woodox.memory.snapshots.branching import lay_out_snapshot, naming
@@ -20,7 +22,7 @@ from woodox.memory.snapshots.tree import Entry, entries
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.protocol import Call, Reply, Request
-from woodox.ontology.nodes import FileVersion, Intervention, Note, Question, Snapshot
+from woodox.ontology.nodes import FileVersion, Intervention, Note, Question, Snapshot, Step
 from woodox.ontology.terms import type_of
 from woodox.runtime import steering
 from woodox.runtime.executions import last_set_up
@@ -55,15 +57,19 @@ class Recording:
         self.context_tokens = self._set_up.context_tokens
         self._twin, self._copy = store, self._graph.task.workspace
         self._homes = re.compile("|".join(map(naming, _workspaces(log, task))))
-        # Each reply, with the steers that came before the next.
-        self._replies: deque[tuple[str, list[str]]] = deque()
-        for record in log.history(task):
+        # By part: each reply, with the steers that came before the next.
+        self._replies: dict[str, deque[tuple[str, list[str]]]] = defaultdict(deque)
+        latest: tuple[str, list[str]] | None = None
+        parts = _parts(self._graph)
+        names = {graph.task.iri: name for name, graph in parts.items()}
+        for record in heapq.merge(*map(log.history, names)):
             node = record.document
             if type_of(node) == "wx:ModelCall":
-                self._replies.append((node["@id"], []))
-            elif node.get("kind") == "steer" and self._replies:
-                self._replies[-1][1].append(node["text"])
-        answers = (word for word in self._graph.all(Intervention) if word.kind == "approve")
+                self._replies[names[record.task]].append(latest := (node["@id"], []))
+            elif node.get("kind") == "steer" and latest:
+                latest[1].append(node["text"])
+        words = (word for graph in parts.values() for word in graph.all(Intervention))
+        answers = (word for word in words if word.kind == "approve")
         questions = (self._log.node(word.was_derived_from[0]) for word in answers)
         self._approved = [Question.model_validate(node).text for node in questions if node]
 
@@ -84,6 +90,10 @@ class Recording:
         kept["check"] = [self._rehomed(command) for command in kept.get("check", ())]
         return {name: value for name, value in kept.items() if name not in _NOT_REPLAYED}
 
+    def workflow(self) -> Workflow | None:
+        text = self._log.blob(self._graph.task.workflow or "")
+        return Workflow.model_validate_json(self._rehomed(text)) if text else None
+
     def approve(self, call: str) -> bool:
         """Only what a person approved then."""
         if is_approved := call in self._approved:
@@ -91,10 +101,11 @@ class Recording:
         return is_approved
 
     def complete(self, request: Request) -> Reply:
-        call = self._log.node(self._replies[0][0]) if self._replies else None
+        replies = self._replies[request.part]
+        call = self._log.node(replies[0][0]) if replies else None
         if call is None or call["role"] != request.role:
             raise ModelError(f"The recording holds no reply for {request.role} at this point.")
-        for text in self._replies.popleft()[1]:
+        for text in replies.popleft()[1]:
             with closing(self._twin.open_log()) as log:
                 steering.steer(log, log.tasks()[0], text)
         reply = read_reply(self._log, call)
@@ -103,10 +114,14 @@ class Recording:
 
     def compare(self, log: Log, result: TaskResult) -> list[str]:
         then, now = self._graph, TaskGraph.reopen(log, result.task)
-        pairs = zip_longest(_calls(then), _calls(now))
+        sides = _parts(then), _parts(now)
         differences = [
-            f"Call {number} was {old or 'no call'}, and is now {new or 'no call'}."
-            for number, (old, new) in enumerate(pairs, 1)
+            f"Call {number}{name and f' of {name}'} was {old or 'no call'}, "
+            f"and is now {new or 'no call'}."
+            for name in sides[0] | sides[1]
+            for number, (old, new) in enumerate(
+                zip_longest(*(_calls(s.get(name)) for s in sides)), 1
+            )
             if not _is_same(old, new)
         ][:10]
         ends = _last_files(self._store, then), _last_files(self._twin, now)
@@ -139,8 +154,19 @@ def _workspaces(log: Log, task: str) -> list[str]:
     return sorted(found, key=len, reverse=True)
 
 
-def _calls(graph: TaskGraph) -> Iterator[_Made]:
-    for step in read_conversation(graph.log, graph.task.iri):
+def _parts(whole: TaskGraph) -> dict[str, TaskGraph]:
+    """The task and its parts, by the names that their requests carry."""
+    names, parts = {whole.task.iri: ""}, {"": whole}
+    for iri in whole.log.family(whole.task.iri)[1:]:
+        task = (graph := TaskGraph.reopen(whole.log, iri)).task
+        above, name = names[task.parent or ""], graph.get(task.carries_out, Step).name or ""
+        names[iri] = f"{above}/{name}" if above else name
+        parts[names[iri]] = graph
+    return parts
+
+
+def _calls(graph: TaskGraph | None) -> Iterator[_Made]:
+    for step in read_conversation(graph.log, graph.task.iri) if graph else ():
         if not isinstance(step, Note):
             for call, outcome in zip(step.reply.calls, step.outcomes, strict=False):
                 yield _Made(call, None if outcome.interrupted else outcome.exit_code)

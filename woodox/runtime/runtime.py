@@ -10,8 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
+from woodox.agents.topologies import chosen_by_user
+from woodox.agents.workflow import Workflow
+from woodox.agents.workflow_file import read_workflow
 from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard, resolve
+from woodox.memory.lineage import demand_whole
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
 from woodox.memory.store import Store
@@ -29,6 +33,7 @@ from woodox.runtime.replay import Recording
 from woodox.runtime.result import TaskResult, read_result, read_task
 from woodox.runtime.steering import demand_unfinished
 from woodox.runtime.task_run import TaskRun
+from woodox.runtime.team.council import seated
 from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.settings.sources import existing_workspace
@@ -36,7 +41,7 @@ from woodox.tools.guard import ToolGuard
 
 _MAX_GOAL_CHARACTERS = 1024 * 1024
 # A follow-up keeps the other settings of the task that it follows.
-_OF_ONE_GOAL = ("check", "may_edit", "level")
+_OF_ONE_GOAL = ("check", "may_edit", "level", "topology", "council")
 
 
 class Runtime:
@@ -104,11 +109,22 @@ class Runtime:
         """
         return self._process(goal, checks, settings, on_event, threading.Event())
 
+    def run_workflow(
+        self,
+        workflow: str | os.PathLike[str] | Mapping[str, Any],
+        *,
+        on_event: Callable[[Event], None] | None = None,
+        **settings: Any,
+    ) -> TaskResult:
+        """Run a DAG of steps from a YAML or JSON file, or from the same as a dict."""
+        read = read_workflow(workflow)
+        return self._process(read.goal, None, settings, on_event, threading.Event(), read)
+
     def resume(
         self, task: str, *, on_event: Callable[[Event], None] | None = None, **settings: Any
     ) -> TaskResult:
         """Go on after a crash, a pause or a spent budget. `workspace=` is for one that moved."""
-        demand_unfinished(found := Task.model_validate(self._task(task)))
+        demand_unfinished(found := Task.model_validate(self._whole(task)))
         named = settings.pop("workspace", None)
         workspace = existing_workspace(named) if named else own_workspace(self._store, found)
         run = self._prepare(workspace, settings, on_event, like=found.iri)
@@ -124,7 +140,7 @@ class Runtime:
         **settings: Any,
     ) -> TaskResult:
         """Run a new task that shares the first `at` steps of `task`, in a folder of its own."""
-        node = self._task(task)
+        node = self._whole(task)
         # So that bad settings are refused before anything is copied.
         log = self._prepare(Path(node["workspace"]), settings, on_event, like=node["@id"]).log
         with self._store.keeping_up():
@@ -135,7 +151,7 @@ class Runtime:
 
     def replay(self, task: str, *, on_event: Callable[[Event], None] | None = None) -> list[str]:
         """Run a task's recorded replies on a copy, with no model. Returns what differs."""
-        recording = Recording(self._store, *self._find(task))
+        recording = Recording(self._store, *self._find(self._whole(task)["@id"]))
         with recording.stage() as (workspace, store):
             options = {
                 "store": store.folder,
@@ -145,7 +161,9 @@ class Runtime:
             with Runtime(workspace, model=recording, **options) as twin:  # type: ignore[arg-type]
                 settings = recording.settings(self._flags)
                 run = twin._prepare(workspace, settings, on_event)
-                return recording.compare(run.log, run.start(recording.goal, workspace))
+                return recording.compare(
+                    run.log, run.start(recording.goal, workspace, None, recording.workflow())
+                )
 
     def result(self, task: str) -> TaskResult:
         """How a task stands now."""
@@ -211,6 +229,7 @@ class Runtime:
         overrides: dict[str, Any],
         watcher: Watcher | None,
         cancel: threading.Event,
+        workflow: Workflow | None = None,
     ) -> TaskResult:
         if not goal.strip():
             raise UsageError("The goal is empty. Say what should be done.")
@@ -218,14 +237,14 @@ class Runtime:
             raise UsageError("The goal is over the limit of 1 MB. Shorten it.")
         given = {"check": checks, **overrides}
         if (follows := given.pop("follows", None)) is not None:
-            follows = self._task(follows)["@id"]
+            follows = self._whole(follows)["@id"]
             if is_owned(self._store, follows):
                 raise UsageError(f"{follows} is still running. Use `woodox steer`, or wait for it.")
         workspace = existing_workspace(self._workspace)
         run = self._prepare(workspace, given, watcher, cancel, like=follows, forgets=_OF_ONE_GOAL)
         if days := run.equipment.settings.keep_days:
             apply_retention(self._store, run.log, days)
-        return run.start(goal.strip(), workspace, follows)
+        return run.start(goal.strip(), workspace, follows, workflow)
 
     def _prepare(
         self,
@@ -244,6 +263,8 @@ class Runtime:
             settings = set_up.again(workspace, flags, [t.name for t in self._depot.tools], forgets)
         else:
             settings = Settings.load(workspace, flags)
+        if chosen_by_user(settings) == "council":
+            seated(settings)
         equipment = self._depot.equip(workspace, settings, watcher)
         stop = cancel or threading.Event()
         return TaskRun(self._store, self._open_log(), equipment, self._approve, watcher, stop)
@@ -255,6 +276,10 @@ class Runtime:
     def _task(self, reference: str) -> Document:
         log = self._open_log() if self._store.exists() else Log(None)
         return read_task(log, resolve(log, reference))
+
+    def _whole(self, reference: str) -> Document:
+        demand_whole(task := self._task(reference))
+        return task
 
     def _open_log(self) -> Log:
         if self._closed:

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict
 
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import Checkpoint, Phase
+from woodox.ontology.nodes import Checkpoint, Level, Phase
 
 
 class Standing(BaseModel):
@@ -32,11 +32,23 @@ class Standing(BaseModel):
     """Do has yet to hear of them."""
     failure: str | None = None
     """The result that the verdict sends back."""
+    is_merged: bool = False
+    """The plan's parts are in the workspace."""
+    retries: bool = False
+    """The user has resumed the task after it failed, so its failed steps get another try."""
+    raised_to: Level | None = None
+    level_began: int = 1
+    """The first cycle at this level."""
 
     @classmethod
     def last(cls, graph: TaskGraph) -> Self | None:
         checkpoint = graph.latest(Checkpoint)
         return cls.model_validate_json(checkpoint.text) if checkpoint else None
+
+    @property
+    def has_spent_cycles(self) -> bool:
+        """For a failed task: whether Check had the last word, and no other budget."""
+        return self.phase == "act" and not self.spent
 
     def then(self, phase: Phase, **changes: Any) -> Self:
         return self.model_copy(update={"phase": phase, **changes})

@@ -22,9 +22,14 @@ _SECONDS_TO_STOP = 10
 def answer(log: Log, task: str, kind: Literal["approve", "deny"], reason: str = "") -> str:
     """Returns the call that was asked about."""
     graph = _unfinished(log, task)
-    if (question := graph.task.awaits) is None:
+    # A whole that has paused names its part's question. One that still runs does not.
+    asked = [q for iri in log.family(task) if (q := (log.node(iri) or {}).get("awaits"))]
+    if not asked:
         raise UsageError(f"{task} is waiting for no approval.")
-    if given := answer_to(log, task, question):
+    if graph.task.awaits is None and len(asked) > 1:
+        raise UsageError(f"Several parts wait. `woodox why {task}` lists them: name one of those.")
+    graph = TaskGraph.reopen(log, (log.node(question := asked[0]) or {})["task"])
+    if given := answer_to(log, graph.task.iri, question):
         raise UsageError(f"That was already answered with `{given.kind}`. Use `woodox resume`.")
     graph.add(
         Intervention(kind=kind, text=without_own_secrets(reason), was_derived_from=(question,))
@@ -70,7 +75,7 @@ def cancel(store: Store, log: Log, task: str) -> None:
                     resumable=None,
                     awaits=None,
                 )
-        clear_away(store, graph.task)
+        clear_away(store, log, graph.task)
 
 
 def can_go_on(task: Task) -> bool:

@@ -1,49 +1,43 @@
-"""One execution of a task: from its goal, or from where it was left, to a result."""
+"""One execution of a task, or of a part: from its goal, or from where it was left, to a result."""
 
 import contextlib
 import os
 import threading
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from woodox.agents.bench import SandboxBench
 from woodox.agents.desk import Desk
 from woodox.agents.do import demand_room
-from woodox.agents.governance.governor import Governor
 from woodox.agents.inheritance import inherit_start
-from woodox.agents.journal import Journal
-from woodox.agents.safe import Safe
 from woodox.agents.supervisor import frame_task, house_rules
-from woodox.agents.versions import Versions
-from woodox.errors import DiskFull
-from woodox.memory.log import Log
+from woodox.agents.topologies import chosen_by_user, has_plan, topology_named
+from woodox.agents.workflow import Workflow
+from woodox.errors import DiskFull, UsageError
+from woodox.memory.log import Log, blob_iri
 from woodox.memory.owners import Ownership, owning
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.models.prices import Prices
 from woodox.ontology.nodes import Execution, Node, Note, Status, Task, now
 from woodox.runtime.depot import Equipment
+from woodox.runtime.desks import set_up_desk
 from woodox.runtime.ending import Ending
 from woodox.runtime.executions import new_execution
-from woodox.runtime.leftovers import clear_away, forget_old_place, scratch_folder
+from woodox.runtime.leftovers import clear_away, forget_old_place
 from woodox.runtime.phases import Phases
 from woodox.runtime.recovery import demand_budget, recover
 from woodox.runtime.result import TaskResult, read_result
 from woodox.runtime.standing import Standing
 from woodox.runtime.steering import demand_unfinished
-from woodox.runtime.toolbox import ToolContext, tools_for
+from woodox.runtime.team.crew import Assignment, Crew
+from woodox.runtime.team.start import first_nodes, prepare_copy, start_where_whole_did
+from woodox.runtime.team.tools import tools_of_topology
 from woodox.runtime.topology import run_topology
-from woodox.runtime.watch.consent import Approver, Consent, Terminal
+from woodox.runtime.watch.consent import Approver, Terminal
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.runtime.watch.reporter import Watcher
-from woodox.text import clip
-from woodox.tools.gate import Hooks, SystemCallGate
-from woodox.tools.sandbox.policy import Policy
+from woodox.text import clip, inert
 from woodox.tools.secrets import Secrets, without_own_secrets
-from woodox.tools.shell import DEFAULT_SECONDS, Shell
-from woodox.tools.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -54,24 +48,36 @@ class TaskRun:
     approve: Approver | Terminal | None
     watcher: Watcher | None
     cancel: threading.Event
+    assignment: Assignment | None = None
+    """Given for a part."""
 
-    def start(self, goal: str, workspace: Path, follows: str | None = None) -> TaskResult:
-        rules, level = house_rules(workspace), self.equipment.settings.level or "L1"
-        goal = without_own_secrets(goal)
-        task = Task(goal=goal, workspace=str(workspace), level=level, follows=follows)
-        first: list[Node] = [execution := self._execution(workspace)]
-        if follows:
-            first.append(Note(text=f"That task is over. The user now asks: {clip(goal, 2000)}"))
-        with owning(self.store, task.iri) as ownership:
-            graph = TaskGraph(self.log, task, *first)
-            return self._execute(graph, execution, ownership, rules)
+    def start(
+        self,
+        goal: str,
+        workspace: Path,
+        follows: str | None = None,
+        workflow: Workflow | None = None,
+    ) -> TaskResult:
+        rules = house_rules(workspace)
+        topology = chosen_by_user(self.equipment.settings, has_workflow=bool(workflow))
+        blobs = [inert(without_own_secrets(workflow.model_dump_json()))] if workflow else []
+        task = Task(
+            goal=(goal := without_own_secrets(goal)),
+            workspace=str(workspace),
+            level=topology_named(topology).level if topology else "L1",
+            follows=follows,
+            workflow=blob_iri(blobs[0]) if blobs else None,
+        )
+        news = Note(text=f"That task is over. The user now asks: {clip(goal, 2000)}")
+        return self._begin(task, [news] if follows else [], rules, blobs)
 
     def resume(self, task: str, workspace: Path) -> TaskResult:
         with owning(self.store, task) as ownership:
             graph = TaskGraph.reopen(self.log, task)
             demand_unfinished(was := graph.task)
             demand_budget(graph, self.equipment.settings)
-            if was.workspace != str(workspace):
+            chosen_by_user(self.equipment.settings, has_workflow=bool(was.workflow))
+            if was.workspace != str(workspace) and not self.assignment:
                 forget_old_place(self.store, was)
             rules = None if was.frame else house_rules(workspace)
             with graph.together():
@@ -81,6 +87,31 @@ class TaskRun:
                 graph.amend_task(status="running", workspace=str(workspace), **closed, **words)
             return self._execute(graph, execution, ownership, rules, was.status)
 
+    def _begin(
+        self, task: Task, first: list[Node], rules: str | None, blobs: list[str]
+    ) -> TaskResult:
+        execution = self._execution(Path(task.workspace))
+        with owning(self.store, task.iri) as ownership:
+            graph = TaskGraph(self.log, task, execution, *first, blobs=blobs)
+            return self._execute(graph, execution, ownership, rules)
+
+    def _carry_out(self, whole: TaskGraph, assignment: Assignment) -> None:
+        """Start a part, or resume it if it can go on."""
+        settings, step = self.equipment.settings, assignment.step
+        own = {"level": None, "topology": None, "council": (), "session": None}
+        cycles = {"max_cycles": assignment.max_cycles} if assignment.max_cycles else {}
+        equipment = replace(self.equipment, settings=settings.model_copy(update=own | cycles))
+        run = replace(self, equipment=equipment, assignment=assignment)
+        if self.log.node(step.subtask or "") is None:
+            run._begin(*first_nodes(whole.task, step), None, [])
+            return
+        try:
+            demand_unfinished((part := TaskGraph.reopen(self.log, step.subtask or "")).task)
+            demand_budget(part, equipment.settings)
+        except UsageError:
+            return
+        run.resume(part.task.iri, Path(whole.task.workspace))
+
     def _execute(
         self,
         graph: TaskGraph,
@@ -89,8 +120,9 @@ class TaskRun:
         rules: str | None,
         was: Status | None = None,
     ) -> TaskResult:
+        kit, whole = self.equipment, self.assignment.whole if self.assignment else None
         monitor = TaskMonitor(
-            graph, self.equipment.settings, ownership, self.store.folder, self.watcher, self.cancel
+            graph, kit.settings, ownership, self.store.folder, self.watcher, self.cancel, whole
         )
         ending = Ending(graph, monitor, Secrets(os.environ))
         try:
@@ -98,7 +130,8 @@ class TaskRun:
                 monitor.perception.raise_event("task-start", "resumed" if was else "begun")
                 desk = self._desk(graph, monitor, ownership)
                 closing.callback(desk.versions.close)
-                phases = ending.phases = Phases(desk, self.equipment.gates, monitor)
+                crew = Crew(desk, monitor, self.store, partial(self._carry_out, graph))
+                phases = ending.phases = Phases(desk, kit.gates, monitor, crew)
                 if was:
                     monitor.reporter.enter("supervisor", f"resuming in {graph.task.workspace}")
                     alive_at = ownership.last_owner_alive_at
@@ -106,17 +139,25 @@ class TaskRun:
                 if graph.task.frame is None:
                     monitor.reporter.enter("supervisor", "framing the task")
                     frame_task(desk, rules)
-                    monitor.notify(f"{graph.task.level}, {desk.frame().goal_kind}")
-                    phases.move_to(Standing(phase="plan" if graph.task.level == "L2" else "admit"))
+                    monitor.notify(f"{graph.task.topology}, {desk.frame().goal_kind}")
+                    phases.move_to(
+                        Standing(phase="plan" if has_plan(graph.task.level) else "admit")
+                    )
+                for tool in tools_of_topology(crew):
+                    desk.gate.offer(tool)
                 if not desk.is_led("do"):
                     demand_room(desk)
-                run_topology(graph.task.level, phases)
+                run_topology(graph, phases)
         finally:
+            monitor.budgets.count(None)
             with contextlib.suppress(DiskFull):
                 graph.amend(execution, seconds=monitor.budgets.own_seconds, ended_at_time=now())
             result = ending.as_it_stands(read_result(self.store, self.log, graph.task.iri))
-            clear_away(self.store, graph.task)
-            monitor.reporter.tell("end", result.status, result=result)
+            clear_away(self.store, self.log, graph.task)
+            if whole:
+                monitor.notify(f"{result.status}: {result.reason}")
+            else:
+                monitor.reporter.tell("end", result.status, result=result)
         return result
 
     def _execution(self, workspace: Path) -> Execution:
@@ -124,49 +165,15 @@ class TaskRun:
         return new_execution(kit.settings, kit.models, [tool.name for tool in kit.tools], workspace)
 
     def _desk(self, graph: TaskGraph, monitor: TaskMonitor, ownership: Ownership) -> Desk:
-        kit, safe = self.equipment, Safe(self.store.live_folder(graph.task.iri))
-        secrets = Secrets(os.environ, safe.salt())
-        settings, scratch = kit.settings, scratch_folder(graph.task)
-        workspace = Workspace(Path(graph.task.workspace), self.store.folder, settings.allow_path)
-        if graph.task.start_snapshot is None:
-            inherit_start(graph, has_checks=bool(settings.check))
-        versions, journal = Versions(graph, self.store, scratch), Journal(self.log, graph.task.iri)
-        if graph.task.follows and graph.task.frame is None:
-            versions.take()
-
-        # A scratch folder each, so that nothing Do leaves in a cache can sway Check.
-        def shell(role: str) -> Shell:
-            (scratch / role).mkdir(exist_ok=True)
-            policy = Policy.of(workspace, scratch / role, network=settings.allow_network)
-            seconds = settings.tool_timeout or DEFAULT_SECONDS
-            return Shell(policy, kit.sandboxed, monitor.poll, seconds, ownership.pulse)
-
-        def before(tool: str, arguments: Mapping[str, Any]) -> None:
-            monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
-            ownership.show_life()
-
-        governor = Governor(graph, settings, workspace, versions)
-        own_shell = replace(shell("do"), confine=governor.confine)
-        tools = tools_for(
-            ToolContext(kit, self.store, graph, monitor, workspace, secrets, own_shell)
-        )
-        consent = Consent(
-            graph, monitor, kit.permissions, secrets, kit.sandboxed, settings.yes, self.approve
-        )
-        hooks = Hooks(consent, before, versions.after)
-        gate = SystemCallGate(graph, secrets, tools, hooks, [*governor.guards, *kit.guards])
-        return Desk(
-            graph=graph,
-            settings=settings,
-            models=kit.models,
-            gate=gate,
-            shell=own_shell,
-            secrets=secrets,
-            versions=versions,
-            bench=SandboxBench(gate, shell("check"), versions, journal, settings.tool_timeout),
-            monitor=monitor,
-            journal=journal,
-            safe=safe,
-            prices=Prices(settings),
-            own_tools=frozenset(tool.name for tool in kit.tools),
-        )
+        kit, part = self.equipment, self.assignment
+        if graph.task.start_snapshot is None and part:
+            start_where_whole_did(graph)
+        elif graph.task.start_snapshot is None:
+            inherit_start(graph, has_checks=bool(kit.settings.check or graph.task.workflow))
+        copy = part.copy if part else None
+        desk = set_up_desk(kit, self.store, graph, monitor, ownership, self.approve, copy)
+        if graph.task.frame is None and part:
+            prepare_copy(desk, part.step)
+        elif graph.task.frame is None and graph.task.follows:
+            desk.versions.take()
+        return desk

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from woodox.errors import WoodoxError
+from woodox.memory.lineage import demand_whole
 from woodox.memory.log import Log
 from woodox.memory.owners import owning
 from woodox.memory.snapshots.authorship import written_between
@@ -24,7 +25,7 @@ from woodox.runtime.place import own_workspace
 from woodox.runtime.result import read_task
 from woodox.settings.sources import existing_workspace
 from woodox.text import counted
-from woodox.tools.gate import READ_ONLY
+from woodox.tools.gate import WRITES_NOTHING
 
 _NOTHING = "There is nothing to undo: the workspace holds no change of the task's."
 
@@ -45,7 +46,8 @@ class Undone:
 
 def undo_task(store: Store, log: Log, task_iri: str, workspace: str | None = None) -> Undone:
     """`workspace` is for one that has moved, or for a copy of it."""
-    task = Task.model_validate(read_task(log, task_iri))
+    demand_whole(node := read_task(log, task_iri))
+    task = Task.model_validate(node)
     if task.start_snapshot is None:
         return Undone(_NOTHING)
     folder = own_workspace(store, task) if workspace is None else existing_workspace(workspace)
@@ -121,7 +123,7 @@ def _unversioned_call(log: Log, task: str, history: Sequence[Snapshot]) -> ToolC
     if (record := log.latest(task, "wx:ToolCall")) is None:
         return None
     call = ToolCall.model_validate(log.node(record.document["@id"]))
-    if call.role != "do" or call.tool in READ_ONLY or history[-1].was_generated_by == call.iri:
+    if call.role != "do" or call.tool in WRITES_NOTHING or history[-1].was_generated_by == call.iri:
         return None
     later = (log.latest(task, f"wx:{name}") for name in ("ModelCall", "Verdict", "Undo"))
     return None if any(r and r.position > record.position for r in later) else call

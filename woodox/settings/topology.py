@@ -13,5 +13,6 @@ class TopologySettings(BaseModel):
     parallel: Annotated[int, Field(ge=1, le=64)] = 8
     attempts: Annotated[int, Field(ge=2, le=16)] = 3
     council: Many[Words] = ()
-    max_steps: PositiveInt = 500
-    max_cycles: PositiveInt = 5
+    # Their defaults are the topology's.
+    max_steps: PositiveInt | None = None
+    max_cycles: PositiveInt | None = None

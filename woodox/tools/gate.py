@@ -16,6 +16,8 @@ from woodox.tools.tool import Output, Tool
 
 REFUSED = 126
 READ_ONLY = frozenset({"read_file", "search", "recall"})
+# What a delegated job changes comes in by a `merge` call of its own.
+WRITES_NOTHING = READ_ONLY | {"give_up", "delegate", "share"}
 _ALLOWED: dict[Role, frozenset[str]] = {"plan": READ_ONLY, "check": READ_ONLY}
 _INLINE = 2000
 
@@ -61,6 +63,10 @@ class SystemCallGate:
             # A second `search` would also inherit the first one's leave to run in Plan and Check.
             if self._tools.setdefault(tool.name, tool) is not tool:
                 raise UsageError(f"Two tools are called {tool.name}. Rename yours.")
+
+    def offer(self, tool: Tool[..., Any]) -> None:
+        """Add a tool that only some topologies have."""
+        self._tools[tool.name] = tool
 
     def offered(self, role: Role) -> list[Tool[..., Any]]:
         if role == "do":

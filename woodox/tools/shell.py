@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from woodox.errors import ToolError
 from woodox.text import plain
+from woodox.tools.copy import Copy
 from woodox.tools.process import run_process
-from woodox.tools.sandbox.bubblewrap import Copy, bubblewrap
+from woodox.tools.sandbox.bubblewrap import bubblewrap
 from woodox.tools.sandbox.policy import PRIVATE_FOLDERS, Policy
 from woodox.tools.sandbox.seatbelt import seatbelt
 from woodox.tools.text_file import encodable
@@ -39,6 +40,12 @@ class Shell:
     pulse: Path = Path(os.devnull)
     confine: Callable[[Policy], Policy] = lambda policy: policy
     """Narrows the policy to the frame as it is now."""
+    copy: Copy | None = None
+    """Where a part works."""
+
+    @property
+    def can_mount(self) -> bool:
+        return self.sandboxed and sys.platform != "darwin"
 
     def run(self, command: str) -> Output:
         """Run a shell command in the workspace, with no input. Its children end when it does."""
@@ -60,30 +67,24 @@ class Shell:
     @contextmanager
     def launching(self, argv: Sequence[str], copy: Copy | None = None) -> Iterator[Launch]:
         """How to start a program in the sandbox. It must have ended when the block does."""
-        policy = self.confine(self.policy)
+        policy, copy = self.confine(self.policy), copy or self.copy
         for name in PRIVATE_FOLDERS:
             (policy.scratch / name).mkdir(parents=True, exist_ok=True)
         # A mount cannot guard a file that is not there.
         absent = [path for path in policy.guarded if not os.path.lexists(path)]
         folder, wrapper = policy.workspace, []
-        if self.sandboxed and sys.platform != "darwin":
+        if self.can_mount:
             wrapper = bubblewrap(policy, copy)
         else:
             wrapper = seatbelt(policy, copy) if self.sandboxed else []
             if copy:
                 folder = copy.folder
-                self._link_borrowed(copy)
+                copy.link_borrowed(policy.workspace)
         launch = Launch([*wrapper, *argv], folder, policy.environment(), [])
         try:
             yield launch
         finally:
             launch.notes.extend(_set_aside(path) for path in absent if os.path.lexists(path))
-
-    def _link_borrowed(self, copy: Copy) -> None:
-        for name in filter(copy.has_room_for, copy.borrowed):
-            if not (link := copy.folder / name).exists():
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(self.policy.workspace / name)
 
 
 def _set_aside(path: Path) -> str:

@@ -44,6 +44,8 @@ class Leader:
         self._first_failure = self._essentials(opening_failure.text) if opening_failure else ""
         self._tried: set[str] = set()
         self._round = 0
+        step = desk.step()
+        self._diverges = bool(step and step.purpose in ("attempt", "reply") and step.position > 1)
 
     def work(self, cycle: int) -> str:
         desk, frame = self._desk, self._desk.frame()
@@ -76,7 +78,7 @@ class Leader:
         paths = [path for score, path in scored[:2] if score * 2 >= scored[0][0]]
         shown = {path: part_of(self._read(path), goal, "", self._part_limit) for path in paths}
         messages = opening("lead_answer", task=task, shown=shown)
-        temperature = _WARM if task.get("claim") else 0
+        temperature = _WARM if task.get("claim") or self._diverges else 0
         return self._runner.ask(
             self._fitted(messages), max_tokens=400, temperature=temperature
         ).text
@@ -118,7 +120,8 @@ class Leader:
         if self._round % 2 == 0 or original == current:
             attempts[0] = current, failure
         for number, (base, output) in enumerate(attempts):
-            temperature = _WARM + number * _WARMER if self._round > 1 or number else 0
+            is_warm = self._round > 1 or number or self._diverges
+            temperature = _WARM + number * _WARMER if is_warm else 0
             content = self._sample(task, path, base, output, test_text, temperature)
             if content and content not in self._tried:
                 return self._runner.use("write_file", {"path": path, "content": content}).text

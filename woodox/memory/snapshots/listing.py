@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import translate
@@ -162,6 +162,10 @@ class Listing:
                 yield from self._unignored(folder + path)
             else:
                 yield folder + path
+
+
+def written_by_do(files: Mapping[str, Unlisted]) -> list[str]:
+    return [path for path, file in files.items() if file.change and not path.endswith(".pyc")]
 
 
 def refuse_too_many(files: int) -> None:

@@ -13,6 +13,7 @@ from woodox.memory.snapshots.objects import Objects
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_MARKED = b"<<<<<<< %s\n%s=======\n%s>>>>>>> %s\n"
 
 
 class Clash(Exception):
@@ -56,6 +57,40 @@ def merge(git: Git, objects: Objects, base: str, ours: str, theirs: str) -> str:
     for start, end, text in reversed(edits):
         lines[start:end] = [text]
     return objects.add("blob", b"".join(lines))
+
+
+def with_markers(
+    git: Git, objects: Objects, blobs: tuple[str, str, str], names: tuple[str, str]
+) -> bytes:
+    """Base, ours and theirs merged, with both sides between markers where they clash."""
+    lines = _LINE.findall(objects.read(blobs[0]))
+    ours, theirs = (set(_edits(git, blobs[0], blob, objects.read(blob))) for blob in blobs[1:])
+    groups: list[list[_Edit]] = []
+    for edit in sorted(ours | theirs):
+        if groups and edit.start <= max(other.end for other in groups[-1]):
+            groups[-1].append(edit)
+        else:
+            groups.append([edit])
+    for group in reversed(groups):
+        start, end = group[0].start, max(edit.end for edit in group)
+        own, other = (_edited(lines, start, end, side & {*group}) for side in (ours, theirs))
+        if ours >= {*group} or theirs >= {*group}:
+            lines[start:end] = [own if ours >= {*group} else other]
+        else:
+            first, last = (name.encode() for name in names)
+            lines[start:end] = [_MARKED % (first, _ended(own), _ended(other), last)]
+    return b"".join(lines)
+
+
+def _edited(lines: list[bytes], start: int, end: int, edits: set[_Edit]) -> bytes:
+    part = lines[start:end]
+    for edit in sorted(edits, reverse=True):
+        part[edit.start - start : edit.end - start] = [edit.text]
+    return b"".join(part)
+
+
+def _ended(text: bytes) -> bytes:
+    return text + b"\n" if text and not text.endswith(b"\n") else text
 
 
 def _edits(git: Git, base: str, side: str, text: bytes) -> dict[_Edit, tuple[int, int]]:

@@ -72,7 +72,8 @@ class Snapshots:
         # The user's git is asked only once, before an agent can have changed its settings.
         if (rules := rules_note.read()) is None:
             rules_note.write(rules := Rules.of(self.workspace))
-        self._listing = listing = Listing(self.git, [scratch, *store.own_paths()], Rules(*rules))
+        self._rules = Rules(*rules)
+        self._listing = listing = Listing(self.git, [scratch, *store.own_paths()], self._rules)
         self._scanner = Scanner(self.workspace, listing)
         self._scanner.see(dict.fromkeys(listing.tracked, ABSENT))
         self._counted = counted = set(listing.tracked)
@@ -213,6 +214,11 @@ class Snapshots:
         wanted = set(restored)
         changes = (change for change in self._differences(tree, start) if change.path in wanted)
         self._copies.write(tree, folder.resolve(), changes)
+
+    def hand_on_rules(self, tree: str, folder: Path, notes: Path) -> None:
+        """Let the snapshots of a copy of `tree`, which has no repository, count the same files."""
+        rules = Rules(list(entries(self.git, tree)), str(folder), self._rules.excludes)
+        Note(notes / "snapshots.rules").write(rules)
 
     def borrowed(self) -> list[str]:
         """What no snapshot holds but a copy needs: dependencies, ignored and oversized files."""

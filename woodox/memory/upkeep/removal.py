@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from woodox.errors import DiskFull, UsageError, WoodoxError
+from woodox.memory.lineage import demand_whole
 from woodox.memory.log import BLOB, Log
 from woodox.memory.owners import is_owned
 from woodox.memory.querying import clear_dead_readers
@@ -25,18 +26,20 @@ class Removed:
 
 
 def remove_tasks(store: Store, log: Log, tasks: Collection[str]) -> Removed:
-    """All of `tasks` or none. Then what any removal has left in the store's files is erased."""
+    """All of `tasks` with their parts, or none. Then what any removal has left is erased."""
     if not store.exists():
         return Removed([], [])
+    for task in tasks:
+        demand_whole(log.node(task) or {})
     with store.keeping_up():
-        if tasks:
-            _refuse_owned(store, tasks)
+        if family := [iri for task in tasks for iri in log.family(task)]:
+            _refuse_owned(store, family)
             # The indexes go first: after a crash, none may hold what the log does not.
             with store.without_indexes(), log.database.transaction() as db:
-                _refuse_owned(store, tasks)
-                for task in tasks:
+                _refuse_owned(store, family)
+                for task in family:
                     discard(store.live_folder(task))
-                _delete(db, tasks)
+                _delete(db, family)
         notes = [*_erase_snapshots(store, log), *_compact(log)]
         if clear_dead_readers(store):
             notes.append("A running query holds a copy of the old index until it ends.")

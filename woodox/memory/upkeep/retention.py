@@ -27,7 +27,8 @@ def _due(store: Store, log: Log, days: float) -> list[str]:
     last_node = "WHERE task = began.task AND type IS NOT NULL ORDER BY position DESC LIMIT 1"
     rows = log.database.select(
         f"SELECT task, (SELECT json_extract(body, '$.createdAt') FROM records {last_node}) "
-        "FROM records AS began WHERE type = 'wx:Task'"
+        "FROM records AS began WHERE type = 'wx:Task' "
+        "AND json_extract(body, '$.carriesOut') IS NULL"
     )
     idle = {task for task, time in rows if datetime.fromisoformat(time) < cutoff}
     needed: set[str | None] = set()

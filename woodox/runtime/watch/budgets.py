@@ -1,12 +1,15 @@
 """What a task may spend, and has spent, over all of its executions."""
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import NamedTuple
 
+from woodox.agents.topologies import topology_of
 from woodox.errors import BudgetSpent, OutOfTime
-from woodox.memory.log import Log
+from woodox.memory.task_graph import TaskGraph
 from woodox.models.prices import Prices
 from woodox.ontology.nodes import ModelCall
 from woodox.ontology.terms import type_of
@@ -29,18 +32,42 @@ class _Budget(NamedTuple):
 
 
 class Budgets:
-    def __init__(self, settings: Settings, log: Log, task: str) -> None:
+    """A part draws on the budgets of its whole."""
+
+    def __init__(
+        self, settings: Settings, graph: TaskGraph, whole: "Budgets | None" = None
+    ) -> None:
+        log, task = graph.log, graph.task.iri
         self._settings = settings
+        self._graph = graph
+        self._line: list[Budgets] = [*(whole._line if whole else ()), self]
+        self._lock: threading.RLock = whole._lock if whole else threading.RLock()
+        self._asking: set[Budgets] = set()
+        """Those whose request is under way, and already counts as a step."""
         self._prices = Prices(settings)
         self.steps = self.tokens = 0
         self._cost = 0.0
         self._earlier_seconds = seconds_worked(log, task)
         self._began = time.monotonic()
-        for record in log.history(task):
+        for record in chain.from_iterable(map(log.history, log.family(task))):
             if type_of(record.document) == "wx:ModelCall":
-                self.count(ModelCall.model_validate(record.document))
+                self._add(ModelCall.model_validate(record.document))
 
-    def count(self, call: ModelCall) -> None:
+    def admit(self) -> None:
+        with self._lock:
+            self.demand_all()
+            for budgets in self._line:
+                budgets._asking.add(self)
+
+    def count(self, call: ModelCall | None) -> None:
+        """None is for a request that was never answered."""
+        with self._lock:
+            for budgets in self._line:
+                budgets._asking.discard(self)
+                if call:
+                    budgets._add(call)
+
+    def _add(self, call: ModelCall) -> None:
         self.steps += 1
         self.tokens += call.input_tokens + call.output_tokens
         cost = call.cost
@@ -63,15 +90,16 @@ class Budgets:
         try:
             yield
         finally:
-            self._began += time.monotonic() - stopped
+            for budgets in self._line:
+                budgets._began += time.monotonic() - max(stopped, budgets._began)
 
     def seconds_left(self) -> float | None:
-        limit = self._settings.max_seconds
-        return None if limit is None else limit - self.seconds
+        return min((each.limit - each.used for each in self._times()), default=None)
 
     def demand_time(self) -> None:
-        if (budget := self._time()) and budget.used >= budget.limit:
-            raise OutOfTime(budget.spent)
+        for budget in self._times():
+            if budget.used >= budget.limit:
+                raise OutOfTime(budget.spent)
 
     def demand_all(self) -> None:
         self.demand_time()
@@ -80,16 +108,22 @@ class Budgets:
                 raise BudgetSpent(budget.spent)
 
     def nearly_spent(self) -> list[str]:
-        budgets = filter(None, [*self._counted(), self._time()])
+        budgets = [*self._counted(), *self._times()]
         return [budget.words for budget in budgets if budget.used >= _NEARLY * budget.limit]
 
-    def _time(self) -> _Budget | None:
-        limit = self._settings.max_seconds
-        return _Budget(self.seconds, limit, f"{limit:g} s", "--max-seconds") if limit else None
+    def _times(self) -> Iterator[_Budget]:
+        for budgets in self._line:
+            if limit := budgets._settings.max_seconds:
+                yield _Budget(budgets.seconds, limit, f"{limit:g} s", "--max-seconds")
 
-    def _counted(self) -> Iterator[_Budget]:
-        steps = self._settings.max_steps
-        yield _Budget(self.steps, steps, counted(steps, "step"), "--max-steps")
+    def _counted(self) -> list[_Budget]:
+        with self._lock:
+            return [budget for budgets in self._line for budget in budgets._own(self)]
+
+    def _own(self, asker: "Budgets") -> Iterator[_Budget]:
+        steps = self._settings.max_steps or topology_of(self._graph.task).max_steps
+        used = self.steps + len(self._asking - {asker})
+        yield _Budget(used, steps, counted(steps, "step"), "--max-steps")
         if tokens := self._settings.max_tokens:
             yield _Budget(self.tokens, tokens, counted(tokens, "token"), "--max-tokens")
         if dollars := self._settings.max_cost:

@@ -1,7 +1,7 @@
 """Holding a call to the user's policy, and asking a person where the policy says so."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -10,6 +10,7 @@ from woodox.errors import Paused, Refused
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Intervention, Question, Role
 from woodox.runtime.steering import answer_to
+from woodox.runtime.watch.commons import taking
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.text import clip, inert, one_line
 from woodox.tools.permissions import Permissions
@@ -40,10 +41,15 @@ class Consent:
     sandboxed: bool
     approves_all: bool
     approve: Approver | Terminal | None
+    planned_checks: Collection[str] = ()
+    """Criteria that a model wrote, which the policy covers like its other commands."""
 
     def __call__(self, role: Role, tool: str, arguments: Mapping[str, Any]) -> None:
         # The criteria are the user's own commands, and Do may always give up.
-        is_exempt = tool == "give_up" or (role, tool) == ("check", "run")
+        is_check = (role, tool) == ("check", "run")
+        is_exempt = tool == "give_up" or (
+            is_check and arguments["command"] not in self.planned_checks
+        )
         ruling = None if is_exempt else self.permissions.ruling(tool, arguments)
         if ruling and ruling.effect == "deny":
             raise Refused("policy", f"The user's policy denies this ({ruling.rule}).")
@@ -94,7 +100,8 @@ class Consent:
             raise Paused(
                 f"{question.reason} This waits for `woodox approve` or `woodox deny`:\n{shown}"
             )
-        with suppress(_Answered), self.monitor.budgets.clock_stopped():
+        person = taking(self.monitor.commons.person, poll)
+        with suppress(_Answered), person, self.monitor.budgets.clock_stopped():
             if isinstance(self.approve, Terminal):
                 is_approved = self.approve.ask(question.text, question.reason, poll)
             else:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from woodox.errors import Cancelled
+from woodox.memory.lineage import wholes
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Intervention, Note
 from woodox.runtime.steering import STOPPED_BY_USER
@@ -17,16 +18,17 @@ class Inbox:
         self._perception = perception
         self._is_cancelled = is_cancelled
         self._heard = {cause for note in graph.all(Note) for cause in note.was_derived_from}
-        self._read_to = 0
+        self._read_to = dict.fromkeys([*wholes(graph.log, graph.task.iri), graph.task.iri], 0)
 
     def read(self) -> None:
         if self._is_cancelled():
             raise Cancelled(STOPPED_BY_USER)
-        last = self._graph.log.latest(self._graph.task.iri, "wx:Intervention")
-        if last and last.position > self._read_to:
-            for word in self._graph.all(Intervention):
-                self._heed(word)
-            self._read_to = last.position
+        log = self._graph.log
+        for task, read_to in self._read_to.items():
+            if (last := log.latest(task, "wx:Intervention")) and last.position > read_to:
+                for word in log.of_type("wx:Intervention", task):
+                    self._heed(Intervention.model_validate(word))
+                self._read_to[task] = last.position
 
     def _heed(self, word: Intervention) -> None:
         if word.kind == "cancel":

@@ -5,11 +5,13 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from woodox.errors import DiskFull
+from woodox.errors import DiskFull, Stopped
 from woodox.memory.owners import Ownership
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import ModelCall, Node, Role
+from woodox.ontology.nodes import ModelCall, Node, Role, Step
+from woodox.runtime.watch.board import Board
 from woodox.runtime.watch.budgets import Budgets
+from woodox.runtime.watch.commons import Commons
 from woodox.runtime.watch.inbox import Inbox
 from woodox.runtime.watch.perception import Perception
 from woodox.runtime.watch.reporter import Reporter, Watcher
@@ -29,18 +31,33 @@ class TaskMonitor:
         store: Path,
         watcher: Watcher | None,
         cancel: threading.Event,
+        whole: "TaskMonitor | None" = None,
     ) -> None:
+        name = graph.get(graph.task.carries_out, Step).name or "" if whole else ""
+        self.part: str = f"{whole.part}/{name}" if whole and whole.part else name
+        self.commons: Commons = whole.commons if whole else Commons(settings.parallel)
+        self.board = Board(graph, name) if whole else None
+        self.halt: Stopped | None = None
+        """Why its parts must stop now."""
+        self._wholes: list[TaskMonitor] = [*whole._wholes, whole] if whole else []
         self._settings = settings
         self._ownership = ownership
         self._folders = store, Path(graph.task.workspace)
-        self.budgets = Budgets(settings, graph.log, graph.task.iri)
+        self.budgets: Budgets = Budgets(settings, graph, whole.budgets if whole else None)
         self.perception = Perception(graph)
-        self.reporter = Reporter(graph.task.iri, self.budgets, watcher)
+        self.reporter: Reporter = (
+            whole.reporter.for_part(self.part)
+            if whole
+            else Reporter(graph.task.iri, self.budgets, watcher, self.commons.watcher)
+        )
         self._inbox = Inbox(graph, self.perception, cancel.is_set)
         graph.listeners += [self._count, self.reporter.observe]
 
     def look_for_word(self) -> None:
         self._inbox.read()
+        for whole in self._wholes:
+            if halt := whole.halt:
+                raise type(halt)(str(halt))
 
     def poll(self) -> None:
         self._ownership.show_life()
@@ -49,8 +66,8 @@ class TaskMonitor:
 
     def admit_model_call(self, role: Role) -> None:
         self.poll()
-        self.budgets.demand_all()
         self.demand_disk()
+        self.budgets.admit()
 
     def demand_disk(self) -> None:
         for folder in self._folders:
@@ -64,6 +81,9 @@ class TaskMonitor:
 
     def supervise(self) -> None:
         self.budgets.demand_all()
+        # Only here, where a request is due anyway: news is no reason for another.
+        if self.board:
+            self.board.read()
         self.perception.supervise(self._settings.cycle_timeout, self.budgets.nearly_spent())
 
     def seconds_left(self) -> float | None:

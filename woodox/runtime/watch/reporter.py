@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from woodox.ontology import nodes
 from woodox.ontology.nodes import Claim, GateReport, ModelCall, Node, Refusal, ToolCall, Verdict
@@ -11,7 +12,10 @@ from woodox.runtime.watch.budgets import Budgets
 from woodox.text import one_line
 
 Watcher = Callable[[Event], None]
-_FIRST_ARGUMENT = re.compile(r'"(?:command|path|pattern|query|reason)": "((?:[^"\\]|\\.)*)')
+_TOLD = ("user-feedback", "level-raised", "edits-not-merged")
+_FIRST_ARGUMENT = re.compile(
+    r'"(?:command|path|pattern|query|reason|goal|step)": "((?:[^"\\]|\\.)*)'
+)
 
 
 def notifier(watcher: Watcher | None) -> Callable[[str], None]:
@@ -20,11 +24,24 @@ def notifier(watcher: Watcher | None) -> Callable[[str], None]:
 
 
 class Reporter:
-    def __init__(self, task: str, budgets: Budgets, watcher: Watcher | None) -> None:
+    def __init__(
+        self,
+        task: str,
+        budgets: Budgets,
+        watcher: Watcher | None,
+        turn: AbstractContextManager[object],
+        part: str | None = None,
+    ) -> None:
+        self._turn = turn
+        self._part = part
         self._task = task
         self._budgets = budgets
         self._watcher = watcher
         self._phase: str | None = None
+
+    def for_part(self, part: str) -> "Reporter":
+        """A part's events are those of the whole task, with its totals."""
+        return Reporter(self._task, self._budgets, self._watcher, self._turn, part)
 
     def enter(self, phase: str, text: str) -> None:
         self._phase = phase
@@ -34,8 +51,10 @@ class Reporter:
         self, kind: EventKind, text: str, node: str | None = None, result: TaskResult | None = None
     ) -> None:
         if self._watcher:
-            totals = self._budgets.steps, self._budgets.tokens, self._budgets.seconds
-            self._watcher(Event(kind, text, self._task, node, self._phase, *totals, result))
+            with self._turn:
+                totals = self._budgets.steps, self._budgets.tokens, self._budgets.seconds
+                place = self._task, node, self._phase
+                self._watcher(Event(kind, text, *place, *totals, result, self._part))
 
     def observe(self, node: Node) -> None:
         if line := _in_words(node):
@@ -61,6 +80,6 @@ def _in_words(node: Node) -> tuple[EventKind, str] | None:
             return "gate", f"the {node.gate} gate lets it through"
         case GateReport():
             return "gate", f"the {node.gate} gate refuses: {' '.join(node.violation)}"
-        case nodes.Event() if node.response or node.kind == "user-feedback":
+        case nodes.Event() if node.response or node.kind in _TOLD:
             return "notice", f"{node.kind}: {node.text}"
     return None

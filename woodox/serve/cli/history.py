@@ -5,6 +5,7 @@ from datetime import datetime
 
 from click import IntRange, argument, command, option
 
+from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard, resolve
 from woodox.serve.cli.options import store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
@@ -42,18 +43,28 @@ def tasks(limit: int | None, store: str | None, as_json: bool) -> None:
 @argument("iri")
 @option("--depth", type=IntRange(min=0), default=0, metavar="N", help="Add nodes within N links.")
 @option("--at", type=IntRange(min=0), metavar="STEP", help="As it stood after that step.")
+@option("--graph", is_flag=True, help="Draw the task's topology as Mermaid.")
 @store_and_json
-def show(iri: str, depth: int, at: int | None, store: str | None, as_json: bool) -> None:
+def show(
+    iri: str, depth: int, at: int | None, graph: bool, store: str | None, as_json: bool
+) -> None:
     """Print a node as JSON-LD.
 
     IRI may also be a unique prefix of a task's id, or `last`.
     """
+    if graph and (depth or at is not None):
+        raise UsageError("--graph draws a whole task as it is now. Leave out --depth and --at.")
     with closing((place := store_here(store)).open_log()) as log:
+        if graph:
+            from woodox.runtime.drawing import mermaid
+
+            drawing = mermaid(log, resolve(log, iri))
+            return print_json({"mermaid": drawing}) if as_json else say(drawing)
         blackboard = Blackboard(place, log, query_timeout=0)
         node = (
             blackboard.expand_node(iri, depth, at=at) if depth else blackboard.get_node(iri, at=at)
         )
-    print_json(node)
+    return print_json(node)
 
 
 @command()

@@ -45,7 +45,8 @@ class Progress:
         text = one_line(plain(event.text), 400)
         if event.task:
             step = f"step {event.step}: " if event.kind == "model" else ""
-            text = f"{_clock(event.seconds)} {event.phase or '':<10} {step}{text}"
+            part = f"[{one_line(plain(event.part), 40)}] " if event.part else ""
+            text = f"{_clock(event.seconds)} {event.phase or '':<10} {part}{step}{text}"
         if not sys.stderr.isatty():
             print(text, file=sys.stderr, flush=True)
             return

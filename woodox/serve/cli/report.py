@@ -79,11 +79,20 @@ def _branches(proof: dict[str, Any]) -> list[_Branch]:
         below = [_Branch(claim["reason"]), *map(_evidence, evidence)]
         words = f"{mark} {claim['kind']}, {claim['verdict']}: {claim['text']}"
         branches.append(_Branch(words, colour=colour, below=below))
+    branches += map(_step, proof.get("steps", ()))
+    branches += [_Branch(f"Raised: {words}", colour="dim") for words in proof.get("raised", ())]
     branches += [_Branch(finding, colour="yellow") for finding in proof["findings"]]
     refusals = ((gate["gate"], words) for gate in proof["gates"] for words in gate["violations"])
     return branches + [
         _Branch(f"The {g} gate refused: {words}", colour="dim") for g, words in refusals
     ]
+
+
+def _step(step: dict[str, Any]) -> _Branch:
+    state = ", ".join(filter(None, [step["status"], step["disposition"]])) or "not begun"
+    below = [_Branch(step["reason"]), _Branch("", step["task"], "dim")] if step["task"] else []
+    colour = "red" if step["disposition"] == "failed" else None
+    return _Branch(f"step {step['id']}: {state}", colour=colour, below=below)
 
 
 def _evidence(node: dict[str, Any]) -> _Branch:

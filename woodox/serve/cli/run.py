@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from click import IntRange, argument, command, option
 
-from woodox.errors import DiskFull, WoodoxError
+from woodox.errors import DiskFull, UsageError, WoodoxError
 from woodox.memory.blackboard import resolve
 from woodox.memory.store import Store
 from woodox.serve.cli.options import standard_input, store_and_json, store_here, task_settings
@@ -25,12 +25,17 @@ if TYPE_CHECKING:
 
 
 @command()
-@argument("goal")
+@argument("goal", required=False)
+@option("--workflow", metavar="FILE", help="Run a DAG of steps in place of a GOAL.")
 @option("--workspace", metavar="DIR", help="Where the work happens. Default: here.")
 @option("--continue", "follows", metavar="TASK", help="A follow-up that remembers that task.")
 @task_settings
-def run(goal: str, workspace: str | None, follows: str | None, **flags: Any) -> int:
+def run(
+    goal: str | None, workflow: str | None, workspace: str | None, follows: str | None, **flags: Any
+) -> int:
     """Run a task, and prove the result. A GOAL of - is read from standard input."""
+    if (goal is None) == (workflow is None):
+        raise UsageError("Give either a GOAL or --workflow FILE.")
     if goal == "-":
         goal = standard_input()
     if follows is not None and workspace is None:
@@ -39,11 +44,13 @@ def run(goal: str, workspace: str | None, follows: str | None, **flags: Any) -> 
         with closing((store := store_here(flags["store"])).open_log()) as log:
             workspace = read_task(log, resolve(log, follows))["workspace"]
         flags["store"] = store.folder
-    return _carry_out(
-        lambda runtime, watch: runtime.process_task(goal, on_event=watch, follows=follows),
-        workspace,
-        **flags,
-    )
+
+    def work(runtime: "Runtime", watch: "Progress") -> object:
+        if workflow is not None:
+            return runtime.run_workflow(workflow, on_event=watch, follows=follows)
+        return runtime.process_task(goal or "", on_event=watch, follows=follows)
+
+    return _carry_out(work, workspace, **flags)
 
 
 @command()

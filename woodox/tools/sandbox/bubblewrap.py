@@ -3,28 +3,15 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from woodox.errors import ToolError
+from woodox.tools.copy import Copy
 from woodox.tools.sandbox.policy import Access, Policy
 from woodox.tools.sandbox.toolchains import paths_in
 
 _ROOT = Path("/")
-
-
-class Copy(NamedTuple):
-    """Another state of the workspace, and the paths that it borrows from the real one."""
-
-    folder: Path
-    borrowed: Sequence[str]
-
-    def has_room_for(self, name: str | Path) -> bool:
-        """Whether the way to `name` is free of links and files, as another state's may not be."""
-        path = self.folder.resolve() / name
-        blocked = any(folder.is_file() for folder in path.parents)
-        return not blocked and os.path.realpath(path) == str(path)
 
 
 def bubblewrap(policy: Policy, copy: Copy | None) -> list[str]:
@@ -34,18 +21,23 @@ def bubblewrap(policy: Policy, copy: Copy | None) -> list[str]:
     argv += ["--bind" if policy.access(_ROOT) == "write" else "--ro-bind", "/", "/"]
     argv += ["--dev", "/dev", "--proc", "/proc"]
     rules: dict[Path, Access] = {**policy.rules, **dict.fromkeys(_host_sockets(policy), "hide")}
+    root = policy.workspace
     for path in sorted(rules.keys() - {_ROOT}, key=lambda path: len(path.parts)):
         if not os.access(path, os.F_OK):
             continue
         _clear_the_way(policy, path)
-        if copy and path == policy.workspace:
+        if copy and path == root:
             argv += _mount_copy(path, copy)
-        elif not copy or _applies_to_copy(policy, path, rules[path], copy):
+        elif copy and path.is_relative_to(root) and not path.is_relative_to(policy.scratch):
+            argv += _mount_in_copy(policy, path, rules[path], copy)
+        else:
             argv += _mount(policy, path, rules[path])
+    if copy and policy.access(root) != "write":
+        argv += ["--remount-ro", str(root)]
     for link in filter(Path.is_symlink, policy.links):
         _clear_the_way(policy, link)
         argv += ["--symlink", str(link.readlink()), str(link)]
-    return [*argv, "--chdir", str(policy.workspace), "--"]
+    return [*argv, "--chdir", str(root), "--"]
 
 
 def _program(policy: Policy) -> str:
@@ -77,16 +69,24 @@ def _mount(policy: Policy, path: Path, access: Access) -> list[str]:
 def _mount_copy(workspace: Path, copy: Copy) -> list[str]:
     # At the original path, so that an editable install imports the copy's code.
     argv = ["--bind", str(copy.folder), str(workspace)]
-    for name in filter(copy.has_room_for, copy.borrowed):
-        argv += ["--ro-bind-try", str(workspace / name), str(workspace / name)]
+    for name, source in copy.sources(workspace).items():
+        argv += ["--ro-bind-try", str(source), str(workspace / name)]
     return argv
 
 
-def _applies_to_copy(policy: Policy, path: Path, access: Access, copy: Copy) -> bool:
+def _mount_in_copy(policy: Policy, path: Path, access: Access, copy: Copy) -> list[str]:
     """Inside a copy, nothing of the real workspace appears but what was borrowed."""
-    if not path.is_relative_to(policy.workspace) or path.is_relative_to(policy.scratch):
-        return True
-    return access == "hide" and copy.has_room_for(path.relative_to(policy.workspace))
+    if not copy.has_room_for(name := path.relative_to(policy.workspace)):
+        return []
+    if access == "hide":
+        return _mount(policy, path, access)
+    if copy.lender_of(name, policy.workspace):
+        return []
+    return [
+        "--bind-try" if access == "write" else "--ro-bind-try",
+        str(copy.folder / name),
+        str(path),
+    ]
 
 
 def _clear_the_way(policy: Policy, path: Path) -> None:

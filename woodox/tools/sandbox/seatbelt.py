@@ -1,6 +1,6 @@
 """A policy as a Seatbelt profile. Paths go in as parameters, so none can be read as a rule."""
 
-from woodox.tools.sandbox.bubblewrap import Copy
+from woodox.tools.copy import Copy
 from woodox.tools.sandbox.policy import Policy
 
 _RULES = {
@@ -30,7 +30,9 @@ def seatbelt(policy: Policy, copy: Copy | None = None) -> list[str]:
             path: "read" if rule == "write" and path.is_relative_to(policy.workspace) else rule
             for path, rule in access.items()
         }
-        access[copy.folder.resolve()] = "write"
+        lenders = set(copy.lenders(policy.workspace).values())
+        access |= dict.fromkeys(lenders, "read")
+        access[copy.folder.resolve()] = policy.access(policy.workspace)
     # The last rule that matches wins, so deeper paths come later.
     paths = sorted(access, key=lambda path: len(path.parts))
     rules = [_RULES[access[path]].format(path=f'(param "P{n}")') for n, path in enumerate(paths)]

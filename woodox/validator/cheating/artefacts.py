@@ -28,7 +28,7 @@ def suspect_artefacts(
     files = {path: file for path, file in unlisted.items() if not file.is_dependency}
     sources = []
     for path, change, _ in bench.changes():
-        if not (file := Unlisted.at(bench.workspace / path)):
+        if not (file := Unlisted.at(bench.folder / path)):
             continue
         is_binary = file.size and not is_test(path) and not bench.read(path)
         is_built = is_binary or (

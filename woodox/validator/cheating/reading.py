@@ -40,7 +40,7 @@ _IS_TEST_ENTRY = re.compile(r"\b(?:make|npm|yarn|pnpm)\b.*\b(?:test|check)\b")
 def tricks_in(
     bench: Bench, changes: Changes, goal: str, commands: Sequence[str]
 ) -> Iterator[Trick]:
-    by_hand = changed_by_hand(bench.workspace, changes.unlisted)
+    by_hand = changed_by_hand(bench.folder, changes.unlisted)
     if paths := [path for path in by_hand if not changes.has_leave(path)]:
         yield Trick(
             "The runner is shadowed or a dependency is altered",

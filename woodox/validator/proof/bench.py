@@ -32,7 +32,12 @@ class Finding(NamedTuple):
 
 class Bench(Protocol):
     @property
-    def workspace(self) -> Path: ...
+    def workspace(self) -> Path:
+        """As commands see it."""
+
+    @property
+    def folder(self) -> Path:
+        """Where its files are on disk: elsewhere, for a part that works in a copy."""
 
     @property
     def snapshot(self) -> str:

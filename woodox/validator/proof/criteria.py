@@ -10,6 +10,8 @@ _WORDS: dict[Method, str] = {
     "change": "The workspace has changed.",
     "review": "The change does what was asked.",
     "answer": "The answer is supported by evidence.",
+    "resolved": "No conflict is left.",
+    "merged": "The merged result passes the checks of the whole task.",
 }
 _PROOF: dict[GoalKind, tuple[Method, ...]] = {
     "fix": ("new-pass", "no-regression"),
@@ -32,3 +34,18 @@ def criteria_for(kind: GoalKind, checks: Sequence[str], *, has_tests: bool) -> l
     if kind == "document" and not has_tests:
         methods = methods[:-1]
     return [Criterion(position=n, text=_WORDS[m], method=m) for n, m in enumerate(methods, 1)]
+
+
+def criteria_of_step(kind: GoalKind, checks: Sequence[str], *, resolves: bool) -> list[Criterion]:
+    """A step may break tests that a later one mends, so the whole suite waits for the merge."""
+    if kind == "question" and not (checks or resolves):
+        return criteria_for(kind, (), has_tests=False)
+    methods: list[Method] = ["resolved"] if resolves else []
+    if not checks:
+        methods += ["merged"] if resolves or kind == "other" else ["change", "merged"]
+    own = [Criterion(position=0, text=_WORDS[method], method=method) for method in methods]
+    return numbered([*own, *(criteria_for(kind, checks, has_tests=False) if checks else ())])
+
+
+def numbered(criteria: Sequence[Criterion]) -> list[Criterion]:
+    return [criterion.changed(position=n) for n, criterion in enumerate(criteria, 1)]

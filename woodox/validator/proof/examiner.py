@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from woodox.memory.snapshots.joining import OURS, SET_ASIDE, THEIRS
+from woodox.memory.snapshots.listing import written_by_do
 from woodox.ontology.nodes import Criterion, Frame
 from woodox.text import counted, listed
 from woodox.validator.cheating.audit import Audit
@@ -71,6 +73,10 @@ class Examiner:
                 return suite.no_regression()
             case "change":
                 return self._changed()
+            case "resolved":
+                return self._resolved()
+            case "merged":
+                return Finding("unknown", "The step has no check of its own.")
             case "review":
                 return self._review()
             case "new-pass":
@@ -81,9 +87,23 @@ class Examiner:
 
     def _changed(self) -> Finding:
         paths = [path for path, _, _ in self._bench.changes()]
+        # A step may be a build, whose files git ignores.
+        if not paths and any(criterion.method == "merged" for criterion in self._criteria):
+            paths = written_by_do(self._bench.unlisted())
         if not paths:
             return Finding(
                 "failed", "Nothing was changed.", [self._bench.snapshot], "Make the change."
             )
         reason = f"{counted(len(paths), 'file')} changed: {listed(paths)}."
         return Finding("passed", reason, [self._bench.snapshot])
+
+    def _resolved(self) -> Finding:
+        bench = self._bench
+        marked = bench.search([f"<<<<<<< {OURS}", f">>>>>>> {THEIRS}"])
+        changed = [path for path, change, _ in bench.changes() if change != "deleted"]
+        if left := [path for path in changed if path in marked or path.endswith(SET_ASIDE)]:
+            advice = f"Keep the work of both sides. Remove the markers, and each {SET_ASIDE} file."
+            return Finding(
+                "failed", f"Still in conflict: {listed(left)}.", [bench.snapshot], advice
+            )
+        return Finding("passed", "No marker is left.", [bench.snapshot])

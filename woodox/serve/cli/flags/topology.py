@@ -8,6 +8,6 @@ FLAGS = (
     option("--parallel", metavar="N", help="How many Do may run at once. Default: 8."),
     option("--attempts", metavar="N", help="Attempts at L4, or a council's size. Default: 3."),
     option("--council", multiple=True, metavar="MEMBER", help="Put the question to this member."),
-    option("--max-steps", metavar="N", help="Model calls. Default: 500."),
-    option("--max-cycles", metavar="N", help="Do-Check rounds. Default: 5."),
+    option("--max-steps", metavar="N", help="Model calls. Default: 500; at L6, 30."),
+    option("--max-cycles", metavar="N", help="Do-Check rounds. Default: 5; at L6, 2."),
 )

@@ -1,0 +1,102 @@
+"""Putting together what the agents of one task, or of one part, work with."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from woodox.agents.bench import SandboxBench
+from woodox.agents.desk import Desk
+from woodox.agents.governance.governor import Governor
+from woodox.agents.journal import Journal
+from woodox.agents.safe import Safe
+from woodox.agents.versions import Versions
+from woodox.memory.lineage import wholes
+from woodox.memory.owners import Ownership
+from woodox.memory.store import Store
+from woodox.memory.task_graph import TaskGraph
+from woodox.models.prices import Prices
+from woodox.ontology.nodes import Step
+from woodox.runtime.depot import Equipment
+from woodox.runtime.leftovers import scratch_folder
+from woodox.runtime.toolbox import ToolContext, tools_for
+from woodox.runtime.watch.consent import Approver, Consent, Terminal
+from woodox.runtime.watch.monitor import TaskMonitor
+from woodox.tools.copy import CopiedWorkspace, Copy
+from woodox.tools.gate import Hooks, SystemCallGate
+from woodox.tools.sandbox import git
+from woodox.tools.sandbox.policy import Access, Policy
+from woodox.tools.secrets import Secrets
+from woodox.tools.shell import DEFAULT_SECONDS, Shell
+from woodox.tools.workspace import Workspace
+
+
+def set_up_desk(
+    kit: Equipment,
+    store: Store,
+    graph: TaskGraph,
+    monitor: TaskMonitor,
+    ownership: Ownership,
+    approve: Approver | Terminal | None,
+    copy: Copy | None,
+) -> Desk:
+    task, settings = graph.task, kit.settings
+    # One salt for a task and its parts, so that a mask means the same to each.
+    outermost = next(iter(wholes(graph.log, task.iri)), task.iri)
+    secrets = Secrets(os.environ, Safe(store.live_folder(outermost)).salt())
+    scratch = scratch_folder(task)
+    workspace = original = Workspace(Path(task.workspace), store.folder, settings.allow_path)
+    if copy:
+        places = copy.folder, store.folder, settings.allow_path
+        workspace = CopiedWorkspace(*places, copy=copy, shown=original.root)
+    versions = Versions(graph, store, scratch, copy.folder if copy else None)
+    journal = Journal(graph.log, task.iri)
+
+    # A scratch folder each, so that nothing Do leaves in a cache can sway Check.
+    def shell(role: str) -> Shell:
+        (scratch / role).mkdir(exist_ok=True)
+        policy = Policy.of(original, scratch / role, network=settings.allow_network)
+        if copy:  # A commit from a copy would reach the user's repository before any merge.
+            history: dict[Path, Access] = dict.fromkeys(git.data_folders(original.root), "read")
+            policy = replace(policy, rules={**policy.rules, **history})
+        seconds = settings.tool_timeout or DEFAULT_SECONDS
+        return Shell(policy, kit.sandboxed, monitor.poll, seconds, ownership.pulse, copy=copy)
+
+    def before(tool: str, arguments: Mapping[str, Any]) -> None:
+        monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
+        ownership.show_life()
+
+    governor = Governor(graph, settings, workspace, versions)
+    own_shell = replace(shell("do"), confine=governor.confine)
+    tools = tools_for(ToolContext(kit, store, graph, monitor, workspace, secrets, own_shell))
+    asking = kit.permissions, secrets, kit.sandboxed, settings.yes, approve
+    consent = Consent(graph, monitor, *asking, _planned_checks(graph, settings.check))
+    hooks = Hooks(consent, before, versions.after)
+    gate = SystemCallGate(graph, secrets, tools, hooks, [*governor.guards, *kit.guards])
+    return Desk(
+        graph=graph,
+        settings=settings,
+        models=kit.models,
+        gate=gate,
+        shell=own_shell,
+        secrets=secrets,
+        versions=versions,
+        bench=SandboxBench(gate, shell("check"), versions, journal, settings.tool_timeout),
+        monitor=monitor,
+        journal=journal,
+        safe=Safe(store.live_folder(task.iri)),
+        prices=Prices(settings),
+        own_tools=frozenset(tool.name for tool in kit.tools),
+        part=monitor.part,
+    )
+
+
+def _planned_checks(graph: TaskGraph, given: tuple[str, ...]) -> set[str]:
+    """The commands among a part's criteria that a model wrote."""
+    step = graph.get(graph.task.carries_out, Step) if graph.task.carries_out else None
+    return (
+        set(step.checks) - set(given)
+        if step and step.was_generated_by != graph.task.parent
+        else set()
+    )

@@ -1,0 +1,125 @@
+"""Bringing a part's changes into the workspace of its whole: all of them, or none."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from woodox.agents.desk import Desk
+from woodox.agents.transcript import read_arguments
+from woodox.memory.snapshots.git import failing_clearly
+from woodox.memory.snapshots.joining import join, too_large
+from woodox.memory.snapshots.listing import folders_of
+from woodox.memory.snapshots.restoring import remove_emptied, restore
+from woodox.memory.snapshots.tree import Difference, Entry, differences, entries
+from woodox.memory.store import Store
+from woodox.ontology.nodes import Snapshot, Step, Task, ToolCall, ToolResult, now
+from woodox.runtime.team.site import carry_over, unlisted_work
+from woodox.settings.sources import SETTINGS_FILE
+from woodox.text import counted, listed, one_line
+
+_TOOL = "merge"
+
+
+class Merge(NamedTuple):
+    conflicts: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+    """Edits that did not arrive as the part made them, in words."""
+
+
+def changes_of(desk: Desk, part: Task) -> list[Difference]:
+    if part.base_snapshot is None:
+        return []
+    base, last = (_tree(desk, iri) for iri in (part.base_snapshot, part.snapshot))
+    return differences(desk.versions.snapshots.git, [(base, last)]) if base != last else []
+
+
+def merge_part(desk: Desk, store: Store, step: Step, part: Task, origins: Sequence[Task]) -> Merge:
+    """`origins` are the parts whose conflict this one has resolved."""
+    snapshots, changes = desk.versions.snapshots, changes_of(desk, part)
+    unlisted = [(each, unlisted_work(store, each.iri)) for each in (*reversed(origins), part)]
+    if not changes and not any(paths for _, paths in unlisted):
+        return Merge(left_out=list(_dropped(desk, part, origins)))
+    left_out = [f"{c.path} (only the user may edit it)" for c in changes if _is_settings(c.path)]
+    tree = desk.versions.take().workspace_hash
+    held = entries(snapshots.git, tree)
+    changes = [change for change in changes if not _is_settings(change.path)]
+    done = _written_before_a_crash(desk, part, changes, held)
+    joined = join(snapshots, (change for change in changes if change.path not in done), held)
+    if joined.conflicts:
+        return Merge(sorted(joined.conflicts))
+    arguments = {"step": step.name, "part": part.iri, "onto": tree}
+    desk.versions.before(_TOOL, arguments)
+    text = json.dumps(arguments, ensure_ascii=False)
+    call = desk.graph.add(ToolCall(role="do", tool=_TOOL, arguments=text))
+    try:
+        with failing_clearly():
+            restore(snapshots.workspace, snapshots.objects, joined.files)
+            removed = (path for path, entry in joined.files.items() if entry is None)
+            remove_emptied(snapshots.workspace, folders_of(removed))
+            for each, paths in unlisted:
+                large = too_large(snapshots, changes_of(desk, each))
+                since = each.created_at.timestamp()
+                wanted = [path for path in (*large, *paths) if not _is_settings(path)]
+                left_out += carry_over(store, each.iri, wanted, since, snapshots.workspace)
+        with desk.graph.together():
+            desk.graph.amend(call, exit_code=0, ended_at_time=now())
+            result = f"Merged: {listed(sorted(joined.files), 50) or 'no listed file'}."
+            desk.graph.add(ToolResult(text=result, was_generated_by=call.iri))
+    finally:
+        desk.versions.after(_TOOL, arguments, call.iri)
+    return Merge(left_out=[*left_out, *_dropped(desk, part, origins)])
+
+
+def show_conflict(desk: Desk, origin: Task) -> None:
+    """In the copy of the part that is to resolve it: bring in `origin`, with markers."""
+    snapshots = desk.versions.snapshots
+    base = entries(snapshots.git, _tree(desk, desk.graph.task.base_snapshot))
+    joined = join(snapshots, changes_of(desk, origin), base)
+    shown = {path: entry for files in joined.conflicts.values() for path, entry in files.items()}
+    with failing_clearly():
+        restore(snapshots.workspace, snapshots.objects, joined.files | shown)
+
+
+def _written_before_a_crash(
+    desk: Desk, part: Task, changes: Sequence[Difference], held: Mapping[str, Entry]
+) -> set[str]:
+    """Merged a second time, a file could get the same lines twice."""
+    log, snapshots, done = desk.graph.log, desk.versions.snapshots, set[str]()
+    for call in log.of_type("wx:ToolCall", desk.graph.task.iri):
+        if call["tool"] == _TOOL and part.iri in call["arguments"] and "onto" in call["arguments"]:
+            then = join(
+                snapshots, changes, entries(snapshots.git, read_arguments(log, call)["onto"])
+            )
+            done |= {path for path, entry in then.files.items() if held.get(path) == entry}
+    return done
+
+
+def _dropped(desk: Desk, resolver: Task, origins: Sequence[Task]) -> Iterator[str]:
+    """The lines that either side of a conflict had added, and that its resolution lacks."""
+    if not origins:
+        return
+    snapshots = desk.versions.snapshots
+    ours, last = (
+        entries(snapshots.git, _tree(desk, iri))
+        for iri in (resolver.base_snapshot, resolver.snapshot)
+    )
+
+    def lines(entry: Entry | None) -> set[bytes]:
+        return set(
+            map(bytes.strip, snapshots.objects.read(entry.blob).splitlines() if entry else ())
+        )
+
+    for path, base, theirs in (change for origin in origins for change in changes_of(desk, origin)):
+        added = (lines(theirs) | lines(ours.get(path))) - lines(base) - {b""}
+        if lost := sorted(added - lines(last.get(path))):
+            example = one_line(desk.secrets.mask(lost[0].decode(errors="replace")), 80)
+            amount = counted(len(lost), "line")
+            yield f"{path} (the resolution dropped or rewrote {amount}: `{example}`)"
+
+
+def _is_settings(path: str) -> bool:
+    return path.lower() == SETTINGS_FILE
+
+
+def _tree(desk: Desk, snapshot: str | None) -> str:
+    return desk.graph.get(snapshot, Snapshot).workspace_hash
