@@ -177,7 +177,7 @@ class Plan(Entity):
 class Step(Entity):
     position: int
     text: Text
-    serves: tuple[Iri, ...]
+    serves: tuple[Iri, ...] = ()
     # The rest is for a step that is run as a task of its own.
     subtask: Iri | None = None
     name: Text | None = None

@@ -71,7 +71,6 @@ class _Tools:
         step = Step(
             position=len(asked) + 1,
             text=goal,
-            serves=(),
             subtask=new_iri("Task"),
             name=f"job-{len(asked) + 1}",
             purpose="job",
