@@ -12,10 +12,17 @@ from itertools import zip_longest
 from woodox.encoding import detect_encoding
 from woodox.text import with_lf
 
-_UNSEEN = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)[^<>]*>?|<!--.*?(?:-->|\Z)", re.I | re.S)
-_BLOCK_TAG = re.compile(r"</?(?:p|div|br|li|tr|h[1-6]|title|section|pre|dt)\b[^<>]*>", re.I)
+_UNSEEN = re.compile(
+    r"<(script|style|template)(?![\w-]).*?(?:</\1|\Z)[^<>]*>?|<!--.*?(?:-->|\Z)", re.I | re.S
+)
+_PREFORMATTED = re.compile(r"<pre(?![\w-])[^<>]*>(.*?)(?:</pre>|\Z)", re.I | re.S)
+_BLOCK_TAG = re.compile(
+    r"</?(?:p|div|br|hr|li|tr|h[1-6]|title|section|article|header|footer|nav|main|aside|dt|dd"
+    r"|blockquote|caption|figcaption|summary|option|table|ul|ol)\b[^<>]*>",
+    re.I,
+)
 _CELL_END = re.compile(r"</t[dh]>", re.I)
-_TAG = re.compile(r"<[a-zA-Z/!?][^<>]*>")
+_TAG = re.compile(r"""<[a-zA-Z/!?](?:="[^"<]*"|='[^'<]*'|[^<>])*+>""")
 # A name is repeated for each of its values, so a long one would multiply the document's size.
 _NAME_CHARACTERS = 60
 
@@ -32,8 +39,22 @@ def document_text(data: bytes, suffix: str) -> str | None:
 
 
 def html_text(markup: str) -> str:
-    seen = " ".join(_UNSEEN.sub(" ", markup).split())
-    return html.unescape(_TAG.sub("", _CELL_END.sub(" ", _BLOCK_TAG.sub("\n", seen))))
+    """A line for each block. Code keeps its own lines and indents."""
+    lines = []
+    for number, part in enumerate(_PREFORMATTED.split(_UNSEEN.sub(" ", markup))):
+        if number % 2:
+            lines.append(_untagged(part).strip("\n"))
+        else:
+            flowed = _untagged(" ".join(part.split()))
+            lines += (" ".join(line.split()) for line in flowed.split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def _untagged(markup: str) -> str:
+    def stand_in(tag: re.Match[str]) -> str:
+        return "\n" if _BLOCK_TAG.match(tag[0]) else " " if _CELL_END.match(tag[0]) else ""
+
+    return html.unescape(_TAG.sub(stand_in, markup))
 
 
 def _table_text(text: str, delimiters: str) -> str:

@@ -20,7 +20,7 @@ MAX_REPLY_BYTES = 2_000_000
 REQUEST_SECONDS = 10.0
 TOTAL_SECONDS = 30.0
 _AT_ONCE = 4
-_RESULTS_PER_CLAIM = 5
+_RESULTS_PER_QUERY = 5
 _QUERY_CHARACTERS = 300
 _SNIPPET_CHARACTERS = 1000
 _HOST = re.compile(rb"[\w.:-]+")
@@ -75,6 +75,20 @@ def _endpoint(address: str) -> httpx2.URL:
 def search_web(claims: Sequence[str], engine: Engine) -> Found:
     if not claims:
         return Found([], [])
+    # A claim is no query: its signs must not steer the engine.
+    plain = [_OPERATOR.sub(" ", claim[:_QUERY_CHARACTERS]) for claim in claims[:MAX_CLAIMS]]
+    found = _ask(plain, engine)
+    if len(claims) > MAX_CLAIMS:
+        found.down.append(f"{engine} was asked about the first {MAX_CLAIMS} claims only.")
+    return found
+
+
+def search_for(query: str, engine: Engine) -> Found:
+    """An agent's own query, with its operators. SearXNG's `!!` would redirect to another site."""
+    return _ask([query[:_QUERY_CHARACTERS].replace("!!", " ")], engine)
+
+
+def _ask(queries: Sequence[str], engine: Engine) -> Found:
     try:
         # A compressed reply could be of any size once unpacked.
         client = httpx2.Client(timeout=REQUEST_SECONDS, headers={"Accept-Encoding": "identity"})
@@ -82,7 +96,7 @@ def search_web(claims: Sequence[str], engine: Engine) -> Found:
         return Found([], [f"{engine} cannot be reached: check the proxy and certificate settings."])
     found, over, pool = Found([], []), Event(), ThreadPoolExecutor(_AT_ONCE)
     with client:
-        searches = [pool.submit(_search, client, engine, c, over) for c in claims[:MAX_CLAIMS]]
+        searches = [pool.submit(_search, client, engine, query, over) for query in queries]
         done = wait(searches, TOTAL_SECONDS).done
         over.set()
         pool.shutdown(wait=False, cancel_futures=True)
@@ -93,13 +107,11 @@ def search_web(claims: Sequence[str], engine: Engine) -> Found:
             found.sources.extend(search.result())
         except _Down as why:
             found.down.append(f"{engine} {why}.")
-    if len(claims) > MAX_CLAIMS:
-        found.down.append(f"{engine} was asked about the first {MAX_CLAIMS} claims only.")
     return found
 
 
-def _search(client: httpx2.Client, engine: Engine, claim: str, over: Event) -> list[Source]:
-    query = " ".join(_OPERATOR.sub(" ", inert(claim[:_QUERY_CHARACTERS])).split())
+def _search(client: httpx2.Client, engine: Engine, words: str, over: Event) -> list[Source]:
+    query = " ".join(inert(words).split())
     if not query:
         return []
     try:
@@ -144,7 +156,7 @@ def _results(body: bytes, engine: Engine) -> list[Source]:
     if not results and reply.get("unresponsive_engines"):
         raise _Down("got no answer from its engines")
     sources = []
-    for result in results[:_RESULTS_PER_CLAIM]:
+    for result in results[:_RESULTS_PER_QUERY]:
         if isinstance(result, dict) and isinstance(url := result.get(address), str):
             parts = (result.get("title"), result.get(snippet))
             lines = [one_line(p, _SNIPPET_CHARACTERS) for p in parts if p and isinstance(p, str)]
