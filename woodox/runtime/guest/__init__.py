@@ -1,0 +1,1 @@
+"""A user's own LangGraph graph as a task: recorded, and judged by Check."""
