@@ -170,6 +170,17 @@ def test_a_tool_message_made_by_hand_is_evidence():
     assert graph.invoke(ASK)["woodox"]["status"] == "completed"
 
 
+def test_a_tool_that_returns_a_command_is_recorded_once_with_its_message():
+    @tool
+    def steer() -> Command:
+        """Find a fact."""
+        return Command(update={"messages": [ToolMessage(TRUE, tool_call_id="1")]})
+
+    recorder = GraphRecorder()
+    line(recorder, lambda _: steer.invoke({}), recorder.check_node()).invoke(ASK)
+    assert [result["text"] for result in nodes("ToolResult")] == [TRUE]
+
+
 def test_an_answer_under_a_key_of_its_own_from_a_retriever():
     class Plain(TypedDict):
         question: str

@@ -15,7 +15,7 @@ from woodox.errors import UsageError
 from woodox.memory.store import Store
 from woodox.models.prices import Prices
 from woodox.runtime.guest.runs import CheckedRun
-from woodox.runtime.guest.state import MESSAGES, answer_in, messages_in, value_of
+from woodox.runtime.guest.state import MESSAGES, answer_in, messages_in, result_in, value_of
 from woodox.runtime.guest.visit import Visit
 from woodox.settings.schema import Settings
 from woodox.settings.sources import existing_workspace
@@ -126,7 +126,7 @@ class GraphRecorder(BaseCallbackHandler):
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
         if visit := self._visits.pop(run_id, None):
-            visit.scribe.tool_ended(run_id, output)
+            visit.scribe.tool_ended(run_id, result_in(output))
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         if visit := self._visits.pop(run_id, None):

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, convert_to_messages
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    ToolMessage,
+    convert_to_messages,
+)
+from langgraph.types import Command
 from pydantic_core import to_json
 
 MESSAGES = "messages"
@@ -38,6 +45,12 @@ def answer_in(state: Any, key: str) -> str:
         replies = [message for message in messages_in(value) if isinstance(message, AIMessage)]
         return str(replies[-1].text) if replies else ""
     return as_text(value)
+
+
+def result_in(output: Any) -> Any:
+    """A tool that steers the graph returns its own message within a command."""
+    said = messages_in(value_of(output.update, MESSAGES)) if isinstance(output, Command) else []
+    return next((each for each in reversed(said) if isinstance(each, ToolMessage)), output)
 
 
 def as_text(value: Any) -> str:

@@ -27,7 +27,7 @@ def readable(page: Download, html_text: Callable[[str], str]) -> str:
     text, kind = with_lf(_decoded(page)), page.media_type
     if "html" not in kind and (kind or not _LOOKS_LIKE_HTML.match(text)):
         return text.strip("\n")
-    links = dict(islice(_links(text, str(page.url), html_text), _MOST_LINKS))
+    links = dict(_links(text, str(page.url), html_text))
     listing = "".join(f"\n[{label}]({url})" for url, label in links.items())
     return html_text(text) + (f"\n\nLinks:{listing}" if links else "")
 
@@ -61,7 +61,7 @@ def _decoded(page: Download) -> str:
 
 
 def _links(markup: str, base: str, html_text: Callable[[str], str]) -> Iterator[tuple[str, str]]:
-    for link in _LINK.finditer(markup):
+    for link in islice(_LINK.finditer(markup), _MOST_LINKS):
         with suppress(ValueError):
             url = urldefrag(urljoin(base, html.unescape(link[1]))).url
             if url.startswith(("http://", "https://")) and (label := html_text(link[2])):
