@@ -1,4 +1,4 @@
-"""By rule where the rules can tell, and otherwise by the model."""
+"""By rule where the rules can tell, otherwise by the model, and failing that by default."""
 
 from pydantic import BaseModel
 
@@ -6,9 +6,14 @@ from woodox.agents.desk import Desk
 from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
-from woodox.agents.triage.rules import kind_of, level_of
+from woodox.agents.triage.kinds import kind_of
+from woodox.agents.triage.rules import Ruling, level_of
+from woodox.agents.triage.words import Words
 from woodox.ontology.nodes import GoalKind, Level
-from woodox.text import clip
+from woodox.text import clip, inert, one_line
+
+# Either asks for the strictest proof, so that a wrong guess completes nothing falsely.
+_DEFAULT_KINDS: dict[Level, GoalKind] = {"L6": "fix"}
 
 
 class Classification(BaseModel):
@@ -19,24 +24,39 @@ class Classification(BaseModel):
 
 
 def classify(desk: Desk, fixed: Level | None) -> tuple[GoalKind, Level, str]:
-    goal, has_checks = desk.graph.task.goal, bool(desk.settings.check)
-    files, has_tools = desk.bench.files(), bool(desk.own_tools)
+    """The goal's kind and level, and who chose the level on what cue."""
+    words = Words.of(desk.graph.task.goal)
+    has_checks, has_tools = bool(desk.settings.check), bool(desk.own_tools)
     # The kind only chooses the proof, so it can stay open where the proof is given.
-    kind = kind_of(goal) or ("other" if has_checks or fixed == "L0" else None)
-    level = fixed or (
-        level_of(goal, kind, files, has_checks=has_checks, has_tools=has_tools) if kind else None
+    kind = kind_of(words) or ("other" if has_checks or fixed == "L0" else None)
+    level, cue, is_sure = (
+        Ruling(fixed, "")
+        if fixed
+        else level_of(words, kind, desk.bench.files(), has_checks=has_checks, has_tools=has_tools)
     )
-    if kind and level:
-        return kind, level, "Level fixed by the user." if fixed else "Classified by rule."
+    reading = None if kind and is_sure else _ask(desk)
+    kind = kind or (reading.kind if reading else _DEFAULT_KINDS.get(level, "feature"))
+    cue = inert(one_line(cue))
+    if fixed:
+        return kind, level, "Level fixed by the user."
+    if is_sure:
+        return kind, level, f"Classified by rule: {cue}."
+    if reading is None:
+        return kind, level, f"Classified by default: {cue}."
+    # A wrong L0 leaves Do with no tools.
+    needs_tools = kind != "question" or has_checks or has_tools
+    level = "L1" if reading.level == "L0" and needs_tools else reading.level
+    return kind, level, "Classified by the model: no rule could tell."
+
+
+def _ask(desk: Desk) -> Classification | None:
+    settings = desk.settings
+    if settings.has_outside_agent and not (settings.model or settings.base_url):
+        return None
+    if desk.is_led("supervisor"):
+        return None
     listing = file_listing(desk, desk.context_tokens("supervisor"))
-    messages = opening("supervisor", goal=clip(goal, 2000), files=listing)
+    messages = opening("supervisor", goal=clip(desk.graph.task.goal, 2000), files=listing)
     runner = Runner(desk, "supervisor")
     # If not even this fits, the task is about to be refused, with the least that Do would need.
-    reading = runner.structured(messages, Classification) if runner.fits(messages) else None
-    if reading is None:
-        return kind or "feature", fixed or "L1", "The model gave no usable reading; the default."
-    kind = kind or reading.kind
-    # A small model calls too much general knowledge, and a wrong L0 leaves Do with no tools.
-    trust_l0 = kind == "question" and not (has_checks or has_tools or desk.is_led("supervisor"))
-    level = "L1" if reading.level == "L0" and not trust_l0 else reading.level
-    return kind, fixed or level, "Classified by the model."
+    return runner.structured(messages, Classification) if runner.fits(messages) else None

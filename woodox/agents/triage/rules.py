@@ -1,89 +1,85 @@
-"""Cheap rules for a goal's kind and level, in English and Chinese. None means they cannot tell."""
+"""The rules for a goal's level, in the order in which they are tried."""
 
-import re
-from collections.abc import Sequence
-from pathlib import PurePosixPath
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from woodox.agents.triage import openness, parts, size, urgency
+from woodox.agents.triage.kinds import SMALL_TALK
+from woodox.agents.triage.words import Words, sentences
 from woodox.ontology.nodes import GoalKind, Level
 
-_POLITE = re.compile(
-    r"^(?:\W|please\b|(?:can|could|would|will) you\b|i (?:want|need) you to\b|请|帮我)+"
+# In bytes, so that a Chinese character weighs about as much as the letters that it stands for.
+_ONE_LINE = 160
+_FEW_WORDS = 90
+# Size comes before haste, as a tight budget would starve a large job.
+_JOBS: tuple[tuple[Level, Callable[[str], str | None]], ...] = (
+    ("L4", openness.several_tries),
+    ("L5", parts.projects),
+    ("L6", urgency.emergency),
+    ("L3", parts.separable_parts),
+    ("L4", openness.search_for_the_best),
 )
-_PROSE = (
-    r"(?:readme|docs?\b|documentation|docstrings?|comments?\b|changelog|typos?\b|\S+\.(?:md|rst)\b)"
-)
-_ARTICLES = r"(?:(?:a|an|the|some|all|missing|short|new|our)\s+)*"
-_OPENINGS: tuple[tuple[GoalKind, str], ...] = (
-    (
-        "question",
-        r"(?:what|why|how|when|where|which|who|is|are|does|did|should|explain|describe|summari[sz]e"
-        r"|review|compare|tell|list|count|translate|say|hi|hello)\b|解释|什么|为什么|怎么|如何|审查|总结|你好",
-    ),
-    (
-        "document",
-        rf"document\b|(?:write|update|add|improve|fix|create|edit|correct)\s+{_ARTICLES}{_PROSE}"
-        r"|.{0,8}(?:文档|注释)",
-    ),
-    (
-        "tests",
-        rf"(?:add|write|create)\s+{_ARTICLES}(?:(?:more|unit|regression)\s+)*tests?\b"
-        r"(?!.*\b(?:fix|implement|make))|(?:添加|编写|补充).{0,12}测试$",
-    ),
-    (
-        "refactoring",
-        r"(?:refactor|rename|move|extract|split|simplify|tidy|clean|reformat|restructure|inline)\b"
-        r"|重构|重命名|拆分|简化",
-    ),
-    (
-        "fix",
-        r"(?:fix|repair|debug|correct|resolve)\b|(?:make|get)\b.{0,80}\b(?:pass|passing|green)\b"
-        r"|修复|修正|解决|让.{0,20}通过",
-    ),
-    (
-        "feature",
-        r"(?:add|implement|create|write|build|support|introduce|extend|complete)\b"
-        r"|添加|增加|实现|新增|编写|创建",
-    ),
-)
-_FAULT = re.compile(
-    r"\b(?:fix|bug|crash(?:es)?|broken|fails?|failing|wrong|traceback)\b|报错|错误|崩溃|修复"
-)
-_WISH = re.compile(r"\b(?:should|must|needs? to)\b|^(?:change|update|make)\b|应该|应当")
-_THEN_FIX = re.compile(r"(?:\band|\bthen|[.?!,;])\s+(?:please\s+)?(?:fix|repair)\b|并修复")
-_GENERAL = re.compile(r"\d\s*[-+*/×^]\s*\d|\bcapital of\b|^(?:hi|hello|say|translate)\b|^你好")
-_THIS_WORKSPACE = re.compile(
-    r"\b(?:this|these|our|here|repo|repository|project|codebase|workspace|files?|folder|tests?"
-    r"|code|function|module|class|review)\b|\w\.\w|\w_\w|\w\(|`|这个|项目|代码|文件|函数"
-)
-_SIMPLE_JOB_CHARACTERS = 160
 
 
-def kind_of(goal: str) -> GoalKind | None:
-    text = _POLITE.sub("", goal[:4000].lower())
-    kind = next((kind for kind, opening in _OPENINGS if re.match(opening, text)), None)
-    if kind in (None, "question") and _THEN_FIX.search(text):
-        return "fix"
-    if kind is None and text.rstrip().endswith(("?", "？")):
-        return "question"
-    if kind is None and _FAULT.search(text):
-        return "fix"
-    return kind or ("feature" if _WISH.search(text) else None)
+class Ruling(NamedTuple):
+    level: Level
+    cue: str
+    is_sure: bool = True
+    """If not, the level is only a default, which is never L0 nor above L2."""
 
 
 def level_of(
-    goal: str, kind: GoalKind, files: Sequence[str], *, has_checks: bool, has_tools: bool
-) -> Level | None:
-    text = goal.lower()
+    words: Words, kind: GoalKind | None, files: Sequence[str], *, has_checks: bool, has_tools: bool
+) -> Ruling:
     if kind == "question":
-        words = set(re.findall(r"\w+", text))
-        names_a_file = any(PurePosixPath(path).stem.lower() in words for path in files)
-        if (
-            has_checks
-            or has_tools
-            or names_a_file
-            or _THIS_WORKSPACE.search(re.sub(r"\d\.\d", "", text))
-        ):
-            return "L1"
-        return "L0" if not files or _GENERAL.search(text) else None
-    is_short = len(goal) <= _SIMPLE_JOB_CHARACTERS and "\n" not in goal.strip()
-    return "L1" if is_short and (has_checks or kind in ("fix", "document", "other")) else "L2"
+        return _of_question(words, files, has_tools=has_checks or has_tools)
+    request = words.request
+    for level, rule in _JOBS:
+        if cue := rule(request):
+            return Ruling(level, cue)
+    ruling = _of_plain_job(words, kind, has_checks=has_checks)
+    hints = urgency.may_be_urgent, openness.may_be_open, parts.may_have_parts
+    may_be_more = not (has_checks and ruling.level == "L1") and any(h(request) for h in hints)
+    return ruling._replace(is_sure=False) if may_be_more or kind is None else ruling
+
+
+def _of_question(words: Words, files: Sequence[str], *, has_tools: bool) -> Ruling:
+    request = words.request
+    here = size.workspace_cue(request, files)
+    # "The best way to reverse a list" is common knowledge. The best way for us is not.
+    is_ours = here or (len(sentences(request.replace("，", "。"))) > 1)
+    best = openness.search_for_the_best(request) if is_ours else None
+    if cue := openness.several_tries(request) or best:
+        return Ruling("L4", cue)
+    if here:
+        return Ruling("L1", f"a question with {here}")
+    if has_tools or words.is_pasted:
+        return Ruling("L1", "a question that comes with a check, tools or pasted text")
+    if SMALL_TALK.fullmatch(request):
+        return Ruling("L0", "a greeting")
+    if cue := size.general_knowledge(request):
+        return Ruling("L0", f"general knowledge, by {cue}")
+    if size.names_code(request):
+        return Ruling("L1", "a question that names code")
+    if not files:
+        return Ruling("L0", "a question in an empty workspace")
+    return Ruling("L1", "a question that may need the files", is_sure=False)
+
+
+def _of_plain_job(words: Words, kind: GoalKind | None, *, has_checks: bool) -> Ruling:
+    request = words.request
+    length = len(request.encode(errors="replace"))
+    if words.is_pasted or length > _ONE_LINE or "\n" in request:
+        return Ruling("L2", "more than a line to go on")
+    if has_checks:
+        return Ruling("L1", "one line, with a check")
+    if cue := size.involved_work(request):
+        return Ruling("L2", cue)
+    if cue := size.slight_change(request):
+        return Ruling("L1", f"a small change, by {cue}")
+    if kind in ("feature", "refactoring", "tests"):
+        return Ruling("L2", f"one job of the kind '{kind}'")
+    is_brief = length <= (_FEW_WORDS if kind else _FEW_WORDS // 2) and len(sentences(request)) == 1
+    if kind == "other" or is_brief:
+        return Ruling("L1", "a short request")
+    return Ruling("L2", "more than a few words to go on")
