@@ -124,7 +124,9 @@ def report(readings: list[Reading]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("goals", type=Path, nargs="?", default=Path(__file__).parent / "goals.jsonl")
+    parser.add_argument(
+        "goals", type=Path, nargs="?", default=Path(__file__).parent / "goals.jsonl"
+    )
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--rules-only", action="store_true", help="load and ask no model")
     source.add_argument("--model")

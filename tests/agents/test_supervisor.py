@@ -4,7 +4,9 @@ import pytest
 from support.tasks import CALC, CHECK, FIXED, lay_out, run_task, write
 
 from woodox.agents.supervisor import house_rules
-from woodox.agents.triage.rules import kind_of, level_of
+from woodox.agents.triage.kinds import kind_of
+from woodox.agents.triage.rules import level_of
+from woodox.agents.triage.words import Words
 
 
 @pytest.mark.parametrize(
@@ -26,8 +28,10 @@ from woodox.agents.triage.rules import kind_of, level_of
     ],
 )
 def test_rules(goal, kind, level):
-    assert kind_of(goal) == kind
-    assert level_of(goal, kind, ["calc.py"], has_checks=False, has_tools=False) == level
+    words = Words.of(goal)
+    assert kind_of(words) == kind
+    ruling = level_of(words, kind, ["calc.py"], has_checks=False, has_tools=False)
+    assert (ruling.level if ruling.is_sure else None) == level
 
 
 def test_the_model_is_asked_only_when_the_rules_cannot_tell(tmp_path):

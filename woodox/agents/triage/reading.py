@@ -7,13 +7,11 @@ from woodox.agents.listing import file_listing
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.agents.triage.kinds import kind_of
+from woodox.agents.triage.openings import is_chore
 from woodox.agents.triage.rules import Ruling, level_of
 from woodox.agents.triage.words import Words
 from woodox.ontology.nodes import GoalKind, Level
 from woodox.text import clip, inert, one_line
-
-# Either asks for the strictest proof, so that a wrong guess completes nothing falsely.
-_DEFAULT_KINDS: dict[Level, GoalKind] = {"L6": "fix"}
 
 
 class Classification(BaseModel):
@@ -29,13 +27,16 @@ def classify(desk: Desk, fixed: Level | None) -> tuple[GoalKind, Level, str]:
     has_checks, has_tools = bool(desk.settings.check), bool(desk.own_tools)
     # The kind only chooses the proof, so it can stay open where the proof is given.
     kind = kind_of(words) or ("other" if has_checks or fixed == "L0" else None)
+    if has_checks and is_chore(words.request):
+        kind = "feature"  # So that checks which passed from the start do not prove it done.
     level, cue, is_sure = (
         Ruling(fixed, "")
         if fixed
         else level_of(words, kind, desk.bench.files(), has_checks=has_checks, has_tools=has_tools)
     )
     reading = None if kind and is_sure else _ask(desk)
-    kind = kind or (reading.kind if reading else _DEFAULT_KINDS.get(level, "feature"))
+    # A fix and a feature need the strictest proof, so a wrong default completes nothing falsely.
+    kind = kind or (reading.kind if reading else "fix" if level == "L6" else "feature")
     cue = inert(one_line(cue))
     if fixed:
         return kind, level, "Level fixed by the user."
@@ -53,6 +54,7 @@ def _ask(desk: Desk) -> Classification | None:
     settings = desk.settings
     if settings.has_outside_agent and not (settings.model or settings.base_url):
         return None
+    # A small model calls every question L0, and reads jobs no better than the default does.
     if desk.is_led("supervisor"):
         return None
     listing = file_listing(desk, desk.context_tokens("supervisor"))

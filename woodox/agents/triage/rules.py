@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from woodox.agents.triage import openness, parts, size, urgency
+from woodox.agents.triage import openness, parts, scale, size, urgency
 from woodox.agents.triage.kinds import SMALL_TALK
+from woodox.agents.triage.openings import opening_kind
 from woodox.agents.triage.words import Words, sentences
 from woodox.ontology.nodes import GoalKind, Level
 
@@ -14,7 +15,7 @@ _FEW_WORDS = 90
 # Size comes before haste, as a tight budget would starve a large job.
 _JOBS: tuple[tuple[Level, Callable[[str], str | None]], ...] = (
     ("L4", openness.several_tries),
-    ("L5", parts.projects),
+    ("L5", scale.projects),
     ("L6", urgency.emergency),
     ("L3", parts.separable_parts),
     ("L4", openness.search_for_the_best),
@@ -38,7 +39,7 @@ def level_of(
         if cue := rule(request):
             return Ruling(level, cue)
     ruling = _of_plain_job(words, kind, has_checks=has_checks)
-    hints = urgency.may_be_urgent, openness.may_be_open, parts.may_have_parts
+    hints = urgency.may_be_urgent, openness.may_be_open, parts.may_have_parts, scale.may_be_large
     may_be_more = not (has_checks and ruling.level == "L1") and any(h(request) for h in hints)
     return ruling._replace(is_sure=False) if may_be_more or kind is None else ruling
 
@@ -75,11 +76,12 @@ def _of_plain_job(words: Words, kind: GoalKind | None, *, has_checks: bool) -> R
         return Ruling("L1", "one line, with a check")
     if cue := size.involved_work(request):
         return Ruling("L2", cue)
-    if cue := size.slight_change(request):
+    if (cue := size.slight_change(request)) and not parts.may_have_parts(request):
         return Ruling("L1", f"a small change, by {cue}")
     if kind in ("feature", "refactoring", "tests"):
         return Ruling("L2", f"one job of the kind '{kind}'")
-    is_brief = length <= (_FEW_WORDS if kind else _FEW_WORDS // 2) and len(sentences(request)) == 1
-    if kind == "other" or is_brief:
+    # A fault that is told as a story has yet to be found.
+    most = _FEW_WORDS if opening_kind(request) else _FEW_WORDS // 2
+    if kind == "other" or length <= most:
         return Ruling("L1", "a short request")
     return Ruling("L2", "more than a few words to go on")

@@ -2,7 +2,7 @@
 
 import re
 
-from woodox.agents.triage.kinds import opening_kind
+from woodox.agents.triage.openings import opening_kind
 from woodox.agents.triage.words import found, sentences
 
 _NO_HURRY = (
@@ -12,45 +12,59 @@ _NO_HURRY = (
 )
 # After one of these, trouble is only supposed, remembered, or the subject of some feature.
 _NOT_NOW = re.compile(
-    r"\b(?:if|when(?:ever)?|whether|in case|unless|yesterday|last (?:night|week|month)|simulat\w+"
-    r"|says?|saying|means?|detects?)\b.*|如果[^，]*|假如[^，]*|当[^前，]*时|[^，]*(?:时|的时候)(?![间候，])"
-    r"|(?:昨天|上周|上个月|模拟).*"
+    r"\b(?:if|where|when(?:ever)?|whether|in case|unless|yesterday|last (?:night|week|month)"
+    r"|simulat\w+|says?|saying|means?|detects?)\b.*|如果[^，]*|假如[^，]*|当[^前，]*时"
+    r"|(?<![^，])[^，]*[^超小同及实临暂定，]时(?!间)|(?:昨天|上周|上个月|模拟).*"
 )
 _MINUTES = r"(?:(?:\d+|five|ten|fifteen|twenty|a few) min\w*|(?:half )?an hour)"
 _DECLARED = (
-    r"^\W*(?:urgent|emergency|hotfix|p0|sev[ -]?[01]|(?:\w+ )?(?:incident|outage))"
-    r"(?: ?[]:!,.—–：！，】]| -|$)|^\W*(?:urgent|emergency) (?:hot)?fix\b|^\W*(?:p0|sev[ -]?[01])\b"
+    r"^\W*(?:urgent|emergency|hotfix|p0|sev[ -]?[01]|(?:prod\w* |live )?(?:incident|outage))"
+    r"(?: ?[]:!,.—–：！，】]| -|$)|^\W*(?:urgent|emergency) (?:hot)?fix\b"
     r"|\b(?:this is|it's|it is|we have) (?:\w+ )?(?:urgent|emergency|p0|sev[ -]?[01])\W*(?:$|[,:])"
-    r"|\burgently\b|(?<!the )(?<!an )\basap\b|\bevery (?:minute|second) (?:counts|costs)"
+    r"|(?:^|\b(?:fix|need|please)\w* (?:\S+ ){0,4})urgently\b|\burgently need|\basap(?:[!.,:]|$)"
+    r"|\bevery (?:minute|second) (?:counts|costs)"
     r"|\bdrop everything|\bstop the bleeding|\bneeds? a hotfix\b|\bhotfix needed"
-    r"|^\W*(?:很|非常|特别)?(?:紧急|加急|急)(?:情况|事故|故障)?(?:\W|$)|紧急(?:修|处理|回滚|上线)|十万火急|火速"
+    r"|^\W*(?:(?:很|非常|特别)?(?:紧急|加急|急+)(?:情况|事故|故障)?|(?:线上|生产)(?:故障|事故))"
+    r"(?:\W|$)|(?:^|[，：请要需])紧急(?:修|处理|回滚|上线)|十万火急|火速"
     r"|(?:很|非常|情况|，)紧?急(?:\W|$)|止血|救急|救火|在线等"
 )
 _OUTAGE = (
-    r"\b(?:prod(?:uction)?(?: \w+)?|(?:web)?site|checkout|payments?|api|service)"
-    r" (?:is|are|just went|has gone|has been) (?:\w+ly )?(?:down|on fire|offline)\b(?! to)"
+    r"\b(?:prod(?:uction)?(?: \w+)?|(?:web)?site|checkout|payments?|api|service|server|app"
+    r"|everything) (?:is|are|just went|has gone|has been) (?:\w+ly )?(?:down|on fire|offline)\b"
+    r"(?! to)|\b(?:prod|production|site) down\b|\b(?:active|ongoing|major) (?:outage|incident)\b"
+    r"|\b(?:incident|outage) in progress"
     r"|(?:线上|生产|全站|网站)[^，。]{0,10}(?:挂了|崩了|宕机了?|瘫痪了?|炸了)(?:\W|$)"
 )
 # Haste that is asked of the agent. In "it crashes immediately", it is the program's.
 _HASTE = (
-    r"\b(?:fix|patch|revert|roll|restore|stop|get|bring|remove|rotate|disable|act|help|needs?|needed)"
-    r"\b[^.,;]{0,50}\b(?:immediately|right away|at once|now|fast|quickly|as soon as possible)"
-    r"(?= ?(?:[!.,;:]|$|please|before))|(?<=\w )right now\b|\b(?:hurry|no time (?:for|to))\b|^quick[,!:]"
-    r"|\b(?:quickest|fastest) (?:\w+ )?(?:fix|patch)|\bhotfix (?:it|this|the|needed)\b|"
-    rf"\b(?:(?:demo|launch|release|sale|deadline|go live)(?: \w+)? in|we (?:only )?have) {_MINUTES}"
-    r"|(?:^|[，。！；：请得要须需先 ])(?:马上|立刻|立即|快(?![速照递捷]))(?![就会])|赶紧|赶快|尽快|越快越好|来不及"
-    r"|先恢复|(?:分钟|半小时)(?:之?内|后|就)[^，。]{0,8}(?:演示|发布|发版|上线|恢复|修)"
+    r"\b(?:fix|patch|revert|roll|restore|stop|get|bring|remove|rotate|disable|act|help|needs?"
+    r"|needed)\b[^.,;]{0,50}\b(?:immediately|right away|at once|now|fast|quickly"
+    r"|as soon as possible)(?= ?(?:[!.,;:]|$|please|before))|(?<=\w )right now\b"
+    r"|\b(?:hurry|no time (?:for|to))\b|^quick[,!:]|\b(?:quickest|fastest) (?:\w+ )?(?:fix|patch)"
+    r"|\bwhichever is faster|\blosing (?:money|orders|sales|revenue|thousands|\$)|\bminutes ago\b"
+    r"|!!|！！|\bhotfix (?:it|this|the|needed)\b|\b(?:(?:demo|launch|release|sale|deadline"
+    rf"|go live)(?: \w+){{0,2}} in|we (?:only )?have) {_MINUTES}"
+    r"|(?:^|[，。！；：请得要须需先 ])(?:马上|立刻|立即|快(?![速照递捷]))(?![就会])|赶紧|赶快|尽快"
+    r"|越快越好|来不及|先(?:恢复|止损)|每分钟都|(?:分钟|半小时)(?:之?内|后|就)[^，。]{0,8}(?:演示"
+    r"|发布|发版|上线|恢复|修|必须)"
 )
 _AT_STAKE = (
-    r"\b(?:prod|production|live|outage|customers|(?:all|every|no) (?:users?|requests?|orders?|one)"
-    r"|nobody|users (?:are|can't|cannot)|losing|leak(?:ed|ing)|exploit\w*|attack\w*|on-?call"
-    r"|demo|(?:release|launch|sale) (?:is|starts|ends|goes|ships|in)|blocking|blocked|pager|paged|(?:key|secret|token|password)s? (?:was|were|got|is|are))\b"
-    r"|线上|生产|客户(?!端)|所有(?:用户|人|请求)|用户(?:都|全|无法)|全部|损失|泄露|攻击|演示|发布|发版|上线|事故|密钥|正在"
+    r"\b(?:prod|production|live|outage|incident|critical|customers|checkout|payments|site|demo"
+    r"|(?:all|every|no) (?:users?|requests?|orders?|one)|nobody|every(?:one|thing)"
+    r"|users (?:are|can)|losing|data loss|leak(?:ed|ing)|exploit\w*|attack\w*|on-?call|page[rd]"
+    r"|block(?:ing|ed)|(?:release|launch|sale) (?:is|starts|ends|goes|ships|in)"
+    r"|just (?:shipped|deployed|released)|(?:last|latest|the) deploy|(?:key|secret|token|password"
+    r"|credential)s? (?:was|were|got|is|are))"
+    r"\b|线上|生产|客户(?!端)|所有|全部|用户|网站|全站|服务器|正在|损失|泄露|攻击|演示|发布|发版"
+    r"|上线|事故|密钥|大促|支付|订单"
 )
 _HARM = (
-    r"\b(?:down|broken?|crash\w*|fail\w*|errors?|5\d\ds?|can't|cannot|nobody|no one|losing|leak\w+"
-    r"|exploit\w*|charged|locked out|corrupt\w*|timing out|fix|patch|revert|roll (?:it )?back|stop|exposed|public)\b"
-    r"|挂|崩|宕|报错|失败|无法|不了|不上|打不开|超时|泄露|攻击|损失|扣|丢|修|回滚|恢复|白屏|飙升|重启|误删|打满|不可用"
+    r"\b(?:down|broken?|crash\w*|fail\w*|errors?|bug|5\d\ds?|(?:ca|wo|is|are)n't|cannot|nobody"
+    r"|no one|losing|leak\w+|exploit\w*|charg(?:ed|ing)|locked out|corrupt\w*|timing out"
+    r"|stop(?:ped)?|stuck|expired|exposed|public|deleting|wip\w+|fix|patch|revert"
+    r"|roll (?:it )?back)\b"
+    r"|挂|崩|宕|错|失败|无法|不能|不[了上开来到可]|超时|泄露|攻击|损失|扣|丢|修|回滚|恢复|白屏"
+    r"|飙升|重启|误删|[打爆写]满|过期|卡死"
 )
 
 

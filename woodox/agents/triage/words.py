@@ -15,13 +15,15 @@ _BLOCKS = re.compile(
     r"(```|~~~)(?s:.*?)(?:\1|\Z)|<!--(?s:.*?)(?:-->|\Z)"
     r"|traceback \(most recent call last\):.*(?:\n[ \t].*)*(?:\n.*)?"
     r"|^(?:>|\$ |(?: {4}|\t)(?![ \t]*(?:[-*]|\d+[.)]) )).*"
-    r"|^\[?(?:\d{4}-\d\d-\d\d[ t]\d|(?:error|warn(?:ing)?|info|fatal|critical)[]:]).*",
+    r"|^\[?(?:\d{4}-\d\d-\d\d[ t]\d|(?:error|warn(?:ing)?|info|fatal|critical(?=]))[]:]).*",
     re.MULTILINE,
 )
 _PATH = r"(?<![\w./-])(?:[\w./-]*\.[a-z]\w{0,8}|[\w.-]*/[\w.-]+/[\w./-]*)(?![\w(])"
-# Unlike other names, that of a document says what kind of work is wanted.
-_PROSE_FILE = re.compile(
-    r"`?(?<![\w./-])(?:(readme|changelog)\.\w+|[\w./-]+\.(?:md|rst)\b)`?", re.ASCII
+# Unlike other names, these say what kind of work is wanted.
+_TELLING_FILE = re.compile(
+    r"`?(?<![\w./-])(?:\.?(readme|changelog|gitignore|requirements)(?:\.\w+)?\b"
+    r"|[\w./-]+\.(?:md|rst)\b)`?",
+    re.ASCII,
 )
 _INLINE = (
     (re.compile(rf"`{_PATH}`", re.ASCII), FILE),
@@ -54,7 +56,7 @@ class Words:
         text = with_lf(goal[:_CHARACTERS_READ]).lower().strip()
         text = re.sub(r"(?<=[a-z])’(?=[a-z])", "'", text)
         prose, blocks = _BLOCKS.subn("", text)
-        prose = _PROSE_FILE.sub(lambda file: file[1] or "docs", prose)
+        prose = _TELLING_FILE.sub(lambda file: file[1] or "docs", prose)
         for pattern, mark in _INLINE:
             prose = pattern.sub(mark, prose)
         # Chinese has no spaces, and \b needs one around an English word.
@@ -74,3 +76,18 @@ def found(pattern: str, text: str) -> str | None:
     """The words that match, fit to be quoted in a reason."""
     match = re.search(pattern, text)
     return match and re.sub(f"[{FILE}{NAME}{QUOTE}]", "…", match[0]).strip(" \n,.:;!，。：；！")
+
+
+def longest_list(request: str) -> int:
+    """How many items the longest run of bullets or commas has."""
+    bullets = len(re.findall(r"(?m)^ ?(?:[-*•] |\d+[.)、])", request))
+    english = (
+        part.count(",") + 1 + (", and " not in part)
+        for part in re.split(r"\. |[:\n]", request.replace(";", ","))
+        if re.search(r",.* and |,.*,.*,", part)
+    )
+    chinese = (
+        part.count("、") + 1 + bool(re.search("、[^、]*[和及与]", part))
+        for part in re.split("[。：\n]", request)
+    )
+    return max(bullets, *english, *chinese)
