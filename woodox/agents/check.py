@@ -6,6 +6,7 @@ from functools import partial
 from woodox.agents.answer_check import assess_answer
 from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
+from woodox.agents.governance.breach import breach_of_frame
 from woodox.agents.inheritance import own_changes
 from woodox.agents.review import review_change
 from woodox.memory.excerpt import excerpt
@@ -32,6 +33,7 @@ class Check:
             self.opening_failure = self._examiner.opening_failure() if is_shown else None
             """What fails before any work, for an agent that has to be shown."""
         self._findings: list[Finding] = []
+        self._breach: Finding | None = None
         self._examined: tuple[str, int] | None = None
         self.failure: Run | None = None
         """The run that the latest verdict sends back."""
@@ -45,7 +47,8 @@ class Check:
             self._findings = self._examine()
             self._examined = versions.latest.iri, versions.actions
         self.failure = next((finding.shown for finding in self._findings if finding.shown), None)
-        is_question = desk.frame().goal_kind == "question"
+        # After a breach, not even an answer whose claims all hold is proof.
+        is_question = desk.frame().goal_kind == "question" and not self._breach
         pairs = list(zip(desk.criteria(), self._findings, strict=True))
         on_answer = [
             criterion for criterion, _ in pairs if is_question and criterion.method == "answer"
@@ -67,6 +70,15 @@ class Check:
         return verdict
 
     def _examine(self) -> list[Finding]:
+        self._breach = breach = breach_of_frame(self._desk)
+        if breach is None:
+            return self._run_criteria()
+        if breach.outcome == "failed":
+            waiting = Finding("unknown", "Not tried while the frame is broken.")
+            return [breach, *[waiting] * (len(self._desk.criteria()) - 1)]
+        return [found if found.outcome == "failed" else breach for found in self._run_criteria()]
+
+    def _run_criteria(self) -> list[Finding]:
         versions = self._desk.versions
         findings = self._examiner.examine()
         if versions.snapshots.disregard_check_output(new_files_only=True):

@@ -1,8 +1,11 @@
 """Runs a gate's shapes on one task's graph. The shapes decide; this only reports."""
 
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,7 +13,7 @@ import pyoxigraph
 import pyshacl
 from pyoxigraph import NamedNode, Quad
 from pyshacl.constraints.constraint_component import ConstraintComponent
-from rdflib import RDF, SH, Graph
+from rdflib import PROV, RDF, SH, Graph, URIRef
 from rdflib.term import Node
 
 from woodox.encoding import read_input
@@ -21,6 +24,10 @@ from woodox.text import one_line, plain
 
 _BUILT_IN = Path(__file__).parent
 _EVERY = "task"
+_VOCABULARY = _BUILT_IN.parent / "ontology" / "vocabulary.ttl"
+_TERM = re.compile(rf"{WX}\w+")
+# pyshacl writes to the shapes that it is given, and keeps state of its own between calls.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def _fill_in(_: object, message: str, bound: Any) -> str:
@@ -45,7 +52,7 @@ class Gates:
         self._shapes: dict[str, dict[Path, Graph]] = {}
         for gate in get_args(GateName):
             path = _BUILT_IN / f"{gate}.ttl"
-            self._shapes[gate] = {path: Graph().parse(_BUILT_IN / f"{_EVERY}.ttl").parse(path)}
+            self._shapes[gate] = {path: _parsed(_BUILT_IN / f"{_EVERY}.ttl", path)}
         for path in _shape_files(extra) if extra else ():
             shapes = _load(path)
             for gate, files in self._shapes.items():
@@ -60,6 +67,15 @@ class Gates:
             conforms &= passed
             violations |= {_in_words(report, result) for result in report.objects(None, SH.result)}
         return GateReport(gate=gate, conforms=conforms, violation=tuple(sorted(violations)))
+
+
+@cache
+def _parsed(*paths: Path) -> Graph:
+    # Each prefix of the shapes is bound again in every report, which is a sixth of a gate's cost.
+    graph = Graph(bind_namespaces="none")
+    for path in paths:
+        graph += Graph().parse(path)
+    return graph
 
 
 def _shape_files(folder: Path) -> list[Path]:
@@ -88,7 +104,21 @@ def _load(path: Path) -> Graph:
         _validate(trial, shapes)
     if not any(str(predicate).startswith(str(SH)) for predicate in shapes.predicates()):
         raise UsageError(f"{path} holds no shape. Check that its sh: prefix is <{SH}>.")
+    _demand_known_terms(path, shapes)
     return shapes
+
+
+def _demand_known_terms(path: Path, shapes: Graph) -> None:
+    """A shape on a misspelt class or property would find nothing, and let every task through."""
+    known = {str(term) for term in _parsed(_VOCABULARY).subjects()}
+    classes = {str(term) for term in shapes.objects(None, SH.targetClass)}
+    used = {str(term) for term in shapes.objects() if isinstance(term, URIRef)}
+    own = {str(term) for term in shapes.subjects()}
+    ours = set(filter(_TERM.fullmatch, used - own))
+    for term in sorted((ours | {c for c in classes if not c.startswith(str(PROV))}) - known):
+        close = get_close_matches(term, known, 1, cutoff=0.8)
+        hint = f"Did you mean <{close[0]}>?" if close else f"Check that its wx: prefix is <{WX}>."
+        raise UsageError(f"{path} names <{term}>, which no task's graph holds. {hint}")
 
 
 @contextmanager
@@ -102,7 +132,8 @@ def _blaming(path: Path) -> Iterator[None]:
 
 def _validate(data: pyoxigraph.Store, shapes: Graph) -> tuple[bool, Graph]:
     graph: Any = data  # pyshacl takes an Oxigraph store, though its annotations leave that out.
-    conforms, report, _ = pyshacl.validate(graph, shacl_graph=shapes, allow_warnings=True)
+    with _ONE_AT_A_TIME:
+        conforms, report, _ = pyshacl.validate(graph, shacl_graph=shapes, allow_warnings=True)
     if not isinstance(report, Graph):  # pyshacl returns its failure in place of the report.
         raise ValueError(report)
     return conforms, report

@@ -1,16 +1,17 @@
 """The system-call gate. Every call is logged, checked, run, masked, and logged again."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from woodox.errors import GaveUp, Refused, Stopped, ToolError, UsageError
 from woodox.memory.excerpt import excerpt
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import Refusal, Role, ToolCall, ToolResult, now
+from woodox.ontology.nodes import Frame, Note, Refusal, Role, ToolCall, ToolResult, now
 from woodox.text import clip, inert, one_line
-from woodox.tools.guard import ToolGuard
+from woodox.tools.guard import GuardedCall, Guards, ToolGuard
+from woodox.tools.permissions import WRITERS
 from woodox.tools.secrets import Secrets
 from woodox.tools.tool import Output, Tool
 
@@ -56,6 +57,7 @@ class SystemCallGate:
         self._graph = graph
         self._secrets = secrets
         self._hooks = hooks or Hooks()
+        self._guards = Guards(guards)
         self._tools: dict[str, Tool[..., Any]] = {}
         for tool in tools:
             # A second `search` would also inherit the first one's leave to run in Plan and Check.
@@ -63,6 +65,15 @@ class SystemCallGate:
                 raise UsageError(f"Two tools are called {tool.name}. Rename yours.")
 
     def offered(self, role: Role) -> list[Tool[..., Any]]:
+        """A role's tools, less those that the frame would always refuse."""
+        tools, task = self._of_role(role), self._graph.task
+        if task.frame is None:
+            return tools
+        frame = self._graph.get(task.frame, Frame)
+        barred = (*frame.forbidden, *(WRITERS if frame.who == "read-only" else ()))
+        return [tool for tool in tools if tool.name not in barred]
+
+    def _of_role(self, role: Role) -> list[Tool[..., Any]]:
         if role == "do":
             return [] if self._graph.task.level == "L0" else list(self._tools.values())
         return [tool for name, tool in self._tools.items() if name in _ALLOWED.get(role, ())]
@@ -74,19 +85,23 @@ class SystemCallGate:
         try:
             valid = self._validate(role, name, arguments)
             # Before the call is logged: one that waits for a person has not begun.
-            self._hooks.consent(role, name, valid)
+            notes = self._let_in(role, name, valid)
         except Refused as refusal:
             return self._log_refusal(self._log_call(role, name, arguments, cause), refusal)
         self._hooks.before(name, valid)
         call = self._log_call(role, name, arguments, cause)
+        made = GuardedCall(name, valid, role, self._graph.task.iri, call.iri)
         try:
-            return self._run(call, lambda: self._invoke(name, valid))
+            return self._run(call, lambda: self._invoke(name, valid), made, notes)
         finally:
             self._hooks.after(name, valid, call.iri)
 
-    def admit(self, name: str, arguments: Mapping[str, Any]) -> None:
-        """Raises `Refused` if Do may not make a call that an outside agent would carry out."""
-        self._hooks.consent("do", name, arguments)
+    def admit(self, name: str, arguments: Mapping[str, Any]) -> list[str]:
+        """Raises `Refused` if Do may not make a call that an outside agent would carry out.
+
+        Returns the guards' context. The caller logs the call, and so its refusal.
+        """
+        return self._let_in("do", name, arguments)
 
     def record(
         self, arguments: Mapping[str, Any], snapshot: str, action: Callable[[], Output]
@@ -113,29 +128,47 @@ class SystemCallGate:
         logged = self._graph.get(call, ToolCall)
         return ((logged.ended_at_time or now()) - logged.created_at).total_seconds()
 
-    def _run(self, call: ToolCall, action: Callable[[], Output]) -> Outcome:
+    def _let_in(self, role: Role, name: str, arguments: Mapping[str, Any]) -> list[str]:
+        # The guards come first, so that nobody is asked to approve what they would refuse.
+        notes = self._guards.before(GuardedCall(name, arguments, role, self._graph.task.iri))
+        self._hooks.consent(role, name, arguments)
+        return notes
+
+    def _run(
+        self,
+        call: ToolCall,
+        action: Callable[[], Output],
+        guarded: GuardedCall | None = None,
+        notes: Sequence[str] = (),
+    ) -> Outcome:
         try:
-            output = action()
+            output = self._masked(_output_of(action))
+            if guarded:
+                notes = [*notes, *self._guards.after(guarded, output)]
         except Refused as refusal:
             return self._log_refusal(call, refusal)
         except (Stopped, KeyboardInterrupt) as stop:
             if isinstance(stop, GaveUp):
-                self._log_result(call, Output(str(stop), 1))
+                self._log_result(call, self._masked(Output(str(stop), 1)))
             else:
                 self.abandon(call, str(stop) or "The user paused the task.")
             raise
-        except ToolError as error:
-            output = Output(f"Error: {error}", 1)
-        except Exception as error:  # A user's tool may raise anything, and the agent can adapt.
-            output = Output(f"Error: {type(error).__name__}: {error}", 1)
-        return self._log_result(call, output)
+        with self._graph.together():
+            outcome = self._log_result(call, output)
+            # Notes are Do's. Kept apart from the result, they can never be cited as evidence.
+            for text in notes if call.role == "do" else ():
+                words = clip(self._secrets.mask(text), _INLINE)
+                self._graph.add(Note(text=words, was_generated_by=call.iri))
+        return outcome
+
+    def _masked(self, output: Output) -> Output:
+        return output._replace(text=self._secrets.mask(inert(output.text)))
 
     def _validate(
         self, role: Role, name: str, arguments: Mapping[str, Any] | str
     ) -> dict[str, Any]:
-        offered = self.offered(role)
-        if (tool := self._tools.get(name)) not in offered or tool is None:
-            names = ", ".join(tool.name for tool in offered) or "none"
+        if (tool := self._tools.get(name)) not in self._of_role(role) or tool is None:
+            names = ", ".join(tool.name for tool in self.offered(role)) or "none"
             if tool is None:
                 raise Refused(
                     "schema", f"There is no tool '{one_line(name)}'. Your tools: {names}."
@@ -186,7 +219,7 @@ class SystemCallGate:
         return self._graph.add(call)
 
     def _log_result(self, call: ToolCall, output: Output) -> Outcome:
-        text = self._secrets.mask(inert(output.text))
+        text = output.text
         result = ToolResult(text=clip(text, _INLINE), was_generated_by=call.iri)
         if len(text) > _INLINE:
             result = result.changed(content=self._graph.blob(text))
@@ -203,3 +236,14 @@ class SystemCallGate:
         with self._graph.together():
             self._graph.amend(call, exit_code=exit_code, ended_at_time=now())
             self._graph.add(result)
+
+
+def _output_of(action: Callable[[], Output]) -> Output:
+    try:
+        return action()
+    except (Refused, Stopped):
+        raise
+    except ToolError as error:
+        return Output(f"Error: {error}", 1)
+    except Exception as error:  # A user's tool may raise anything, and the agent can adapt.
+        return Output(f"Error: {type(error).__name__}: {error}", 1)

@@ -16,8 +16,10 @@ from woodox.errors import UsageError
 
 Effect = Literal["allow", "deny", "ask"]
 
-_WRITERS = ("write_file", "edit_file")
-_TAKE_A_PATH = (*_WRITERS, "read_file")
+WRITERS = ("write_file", "edit_file")
+OF_TOPOLOGIES = ("delegate", "share", "merge")
+"""Tools that only some tasks have. A rule may name them in any."""
+_TAKE_A_PATH = (*WRITERS, "read_file")
 _SEPARATORS = re.compile(r"[;&|\n`()]+")
 # With any of these, a command may do more than its first words say.
 _HIDDEN_EFFECTS = re.compile(r"`|\$\(|[<>]")
@@ -41,7 +43,7 @@ class Permissions:
         self._workspace = workspace
         for effect, given in rules.items():
             for rule in given:
-                if _parts(rule)[0] not in (*tools, "*"):
+                if tool_of(rule) not in (*tools, *OF_TOPOLOGIES, "*"):
                     raise UsageError(
                         f"--{effect} '{rule}' names no tool. Write TOOL or TOOL:GLOB, as in "
                         f"'run:git push*'. The tools are: {', '.join(tools)}."
@@ -57,7 +59,7 @@ class Permissions:
         return Ruling("ask", rule) if (rule := self._first("ask", tool, readings)) else None
 
     def _allowing(self, tool: str, arguments: Mapping[str, Any], readings: list[str]) -> str | None:
-        if tool != "run":
+        if tool != "run" or "command" not in arguments:
             return self._first("allow", tool, readings[:1])
         command = _HARMLESS_REDIRECT.sub("", arguments["command"])
         # Each part must be allowed, so that `ls; rm -r .` does not pass for `ls*`.
@@ -70,19 +72,24 @@ class Permissions:
     def _first(self, effect: Effect, tool: str, readings: Sequence[str]) -> str | None:
         for rule in self._rules.get(effect, ()):
             name, glob = _parts(rule)
-            applies = name in (tool, "*") or (name in _WRITERS and tool in _WRITERS)
+            applies = name in (tool, "*") or (name in WRITERS and tool in WRITERS)
             if applies and any(fnmatchcase(reading, glob) for reading in readings):
                 return rule
         return None
 
     def _readings(self, tool: str, arguments: Mapping[str, Any]) -> list[str]:
         """The texts that a glob is tried on, the plainest first."""
-        if tool == "run":
+        # An outside agent's request may lack the argument that our tool of that name has.
+        if tool == "run" and "command" in arguments:
             return [arguments["command"].strip(), *_commands(arguments["command"])]
-        if tool in _TAKE_A_PATH and "\0" not in (path := arguments["path"]):
+        if tool in _TAKE_A_PATH and "\0" not in (path := arguments.get("path", "\0")):
             real = os.path.relpath(os.path.realpath(self._workspace / path), self._workspace)
             return [real, os.path.normpath(path), Path(real).name]
         return [" ".join(map(str, arguments.values()))]
+
+
+def tool_of(rule: str) -> str:
+    return _parts(rule)[0]
 
 
 def _parts(rule: str) -> tuple[str, str]:

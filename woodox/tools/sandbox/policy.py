@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -60,6 +60,11 @@ class Policy:
 
     def access(self, path: Path) -> Access:
         return _access(self.rules, path)
+
+    def narrowed(self, rules: Mapping[Path, Access]) -> "Policy":
+        """With more rules, of which only those for a writable path apply, so none can widen it."""
+        narrower = {path: rule for path, rule in rules.items() if self.access(path) == "write"}
+        return replace(self, rules={**self.rules, **narrower})
 
     def environment(self) -> dict[str, str]:
         return environment(self.scratch, self.network)
