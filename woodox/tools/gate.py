@@ -103,6 +103,19 @@ class SystemCallGate:
         """
         return self._let_in("do", name, arguments)
 
+    def witness(self, name: str, arguments: Mapping[str, Any], cause: str | None) -> ToolCall:
+        """Log a call that an outside agent carries out."""
+        return self._log_call("do", name, arguments, cause)
+
+    def conclude(
+        self, call: ToolCall, arguments: Mapping[str, Any], end: Output | Refused
+    ) -> Outcome:
+        """Log how such a call ended."""
+        if isinstance(end, Refused):
+            return self._log_refusal(call, end)
+        made = GuardedCall(call.tool, arguments, "do", self._graph.task.iri, call.iri)
+        return self._run(call, lambda: end, made)
+
     def record(
         self, arguments: Mapping[str, Any], snapshot: str, action: Callable[[], Output]
     ) -> Outcome:

@@ -9,6 +9,8 @@ from woodox.errors import Refused, Stopped, UsageError
 from woodox.text import one_line
 from woodox.tools.tool import Output
 
+TOO_LATE = "The call was made, and then:"
+
 
 @dataclass(frozen=True)
 class GuardedCall:
@@ -54,7 +56,7 @@ class Guards:
         try:
             return self._ask(call, lambda guard, own: guard.after(own, result))
         except Refused as refused:
-            raise Refused(refused.guard, f"The call was made, and then: {refused}") from None
+            raise Refused(refused.guard, f"{TOO_LATE} {refused}") from None
 
     def _ask(
         self, call: GuardedCall, hook: Callable[[ToolGuard, GuardedCall], object]

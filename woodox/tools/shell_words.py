@@ -8,7 +8,9 @@ Command = list[str]
 Pipeline = list[Command]
 """Commands that feed each other, by a pipe or a substitution."""
 
-_HERE_DOCUMENT = re.compile(r"(?ms)(?<!<)<<-?\s*(['\"\\]?)(\w+)['\"]?([^\n]*)\n.*?^\s*\2$")
+_HERE_DOCUMENT = re.compile(
+    r"(?ms)(?<!<)<<-?\s*(['\"\\]?)([A-Za-z_]\w*+)['\"]?([^\n]*+)\n.*?(?:^[ \t]*\2$|\Z)"
+)
 _QUOTED = r"'[^']*'|\"(?:[^\"\\]|\\.)*\"|\\."
 _TOKEN = re.compile(
     r"(?s)(?P<comment>#[^\n]*)|(?P<redirect>\d?[<>]+[&|]?|&>+)|(?P<end>&&|\|\||[;&\n])"

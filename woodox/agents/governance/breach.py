@@ -1,11 +1,13 @@
 """Check's look at the frame. It catches what passed no guard, such as an outside agent's work."""
 
 from woodox.agents.desk import Desk
+from woodox.agents.governance.conduct import arguments_of
+from woodox.agents.governance.constitution import article_against
 from woodox.agents.governance.fence import Fence
 from woodox.agents.governance.scope import Scope
 from woodox.agents.transcript import finished
 from woodox.text import listed
-from woodox.tools.gate import REFUSED
+from woodox.tools.guard import TOO_LATE
 from woodox.validator.proof.bench import Finding
 
 
@@ -32,12 +34,15 @@ def _changes_outside(desk: Desk) -> Finding | None:
 
 
 def _forbidden_calls(desk: Desk) -> Finding | None:
-    forbidden = desk.frame().forbidden
-    if not (forbidden and desk.settings.has_outside_agent):
+    frame, log = desk.frame(), desk.graph.log
+    if not (desk.settings.has_outside_agent and (frame.forbidden or frame.constitution)):
         return None
-    for call, result in finished(desk.graph.log, desk.graph.task.iri):
-        was_made = result and call["role"] == "do" and call.get("exitCode") != REFUSED
-        if was_made and call["tool"] in forbidden:
-            reason = f"The agent used {call['tool']}, which this task forbids."
-            return Finding("unknown", reason, [call["@id"]])
+    for call, result in finished(log, desk.graph.task.iri):
+        was_made = result and result.get("reason", TOO_LATE).startswith(TOO_LATE)
+        if not was_made or call["role"] != "do":
+            continue
+        if (tool := call["tool"]) in frame.forbidden:
+            return Finding("unknown", f"The agent used {tool}, which is forbidden.", [call["@id"]])
+        if article := article_against(tool, arguments_of(log, call), frame, desk.bench.workspace):
+            return Finding("unknown", f"The agent broke an article: {article}", [call["@id"]])
     return None

@@ -31,7 +31,8 @@ class FrameGuard(ToolGuard):
             self.refuse(f"{scope} {path or 'That file'} may not change.")
 
     def after(self, call: GuardedCall, result: Output) -> str | None:
-        if call.tool in (*READ_ONLY, *OF_TOPOLOGIES):
+        # An outside agent runs on, and would not know of a file put back. Check tells it.
+        if call.tool in (*READ_ONLY, *OF_TOPOLOGIES) or self._task.settings.has_outside_agent:
             return None
         if not (scope := Scope.of(self._task.frame())).is_limited:
             return None

@@ -31,8 +31,8 @@ class GitHarm:
         self._made: set[str] = set()
 
     def done_by(self, command: Command) -> str | None:
-        program, *words = takewhile(lambda word: not _REDIRECT.match(word), command + [""])
-        words = list(filter(None, words))
+        program, *rest = command
+        words = list(takewhile(lambda word: not _REDIRECT.match(word), filter(None, rest)))
         if program in ("cd", "pushd"):
             self._folder = self._place(words[-1] if words else "~")
         elif program in ("rm", "mv", "shred") or (program == "find" and "-delete" in words):

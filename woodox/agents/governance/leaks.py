@@ -15,6 +15,7 @@ _SECRET_FILE = re.compile(
 # After these, a file is written, left out or used to log in. It is not sent.
 _NOT_SENT = re.compile(r"(?:-[oOi]|--output|--exclude|--netrc-file|--key|--env-file|\d?>+)(?:=|$)")
 _THIS_MACHINE = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0)(?:[:/].*)?")
+_LONGEST_PIPE = 8
 _READERS = ("cat", "base64", "tar", "zip", "gzip", "xxd", "head", "tail", "sort", "<")
 
 
@@ -24,7 +25,10 @@ def leak_in(pipeline: Pipeline) -> str | None:
             continue
         # A substitution without quotes comes after the command that it feeds.
         takes_more = command[-1].endswith(("$", "<"))
-        feeders = [*pipeline[:number], *pipeline[number + 1 : number + 2] * takes_more]
+        feeders = [
+            *pipeline[max(number - _LONGEST_PIPE, 0) : number],
+            *pipeline[number + 1 : number + 2] * takes_more,
+        ]
         if any(words in (["env"], ["printenv"], ["set"]) for words in feeders):
             return f"This sends the environment out with {command[0]}."
         for words in (_sent_by(command), *(w for w in feeders if w[0] in _READERS)):

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 
-from woodox.agents.governance.conduct import Conduct, runs_code
+from woodox.agents.governance.conduct import Conduct, is_code
 from woodox.agents.governance.governed import Governed
+from woodox.agents.governance.intent import intent_of
 from woodox.settings.governance import Discipline
 from woodox.text import listed
 from woodox.tools.guard import GuardedCall, ToolGuard
@@ -39,6 +40,9 @@ class MethodologyGate(ToolGuard, ABC):
         self._conduct.catch_up()
         return True
 
+    def _is_a_fix(self, call: GuardedCall) -> bool:
+        return any(map(is_code, self._conduct.edits(call.tool, call.arguments)))
+
     def _may_advise(self) -> bool:
         return self._conduct.advice[self.name] < self.most_advice
 
@@ -51,7 +55,7 @@ class Reproduce(MethodologyGate):
     def objection(self, call: GuardedCall) -> str | None:
         if self._conduct.has_run_code or self._task.frame().goal_kind != "fix":
             return None
-        if not self._conduct.fixes(call.tool, call.arguments):
+        if not self._is_a_fix(call):
             return None
         return "Reproduce a bug before you fix it: run the test or command that shows it."
 
@@ -80,7 +84,7 @@ class FindCause(MethodologyGate):
         if conduct.failed_fixes < _FAILED_FIXES or conduct.has_looked:
             return None
         is_told = self._rigour != "strict" and conduct.advice[self.name] > 0
-        if is_told or not conduct.fixes(call.tool, call.arguments):
+        if is_told or not self._is_a_fix(call):
             return None
         return f"{conduct.failed_fixes} fixes have failed. {self._WORDS}"
 
@@ -90,7 +94,7 @@ class FindCause(MethodologyGate):
             return None
         conduct, failed = self._conduct, self._conduct.failed_fixes + 1
         is_due = conduct.has_untried_fix and failed % _FAILED_FIXES == 0 and self._may_advise()
-        is_due = is_due and runs_code(call.arguments)
+        is_due = is_due and intent_of(call.tool, call.arguments).runs_code
         return f"{failed} fixes have failed. {self._WORDS}" if is_due else None
 
 

@@ -9,7 +9,7 @@ from woodox.ontology.nodes import FileVersion
 
 
 class Repository:
-    """Git runs outside the sandbox here, so it only reads objects: that starts no filter or hook."""
+    """Git runs outside the sandbox here, so it only reads objects, which starts no filter."""
 
     def __init__(self, task: Governed) -> None:
         self._task = task

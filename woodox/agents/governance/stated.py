@@ -74,7 +74,10 @@ _ASKS_FOR_WORK = re.compile(
     r"|(?:^|请|帮我|并|然后)(?:添加|增加|新增|修复|实现|创建|写|更新|修改|删除|重构|把|将|给|让|加)"
 )
 _ASKS_FOR_A_RUN = re.compile(r"(?i)(?:^|\b(?:and|then|please) )(?:run|execute)\b|^请?(?:运行|执行)")
-_WRITES = r"(?:\b(?:add|write|create|update|edit|change|move|rename)\b|添加|增加|新增|补|更新|写|创建|修改)"
+_WRITES = (
+    r"(?:\b(?:add|write|create|update|edit|change|move|rename)\b"
+    r"|添加|增加|新增|补|更新|写|创建|修改)"
+)
 _MORE_FILES = re.compile(
     rf"(?i){_WRITES}.{{0,30}}?(?:\btests?\b|\bdocs?\b|readme|changelog|测试|文档)"
 )
