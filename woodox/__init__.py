@@ -8,6 +8,7 @@ from woodox.errors import UsageError, WoodoxError
 if TYPE_CHECKING:
     from woodox.agents.topologies import Topology
     from woodox.runtime.events import Event
+    from woodox.runtime.guest.recorder import GraphRecorder
     from woodox.runtime.result import TaskResult, Verdict
     from woodox.runtime.runtime import Runtime
     from woodox.runtime.verifier import verify
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Event",
+    "GraphRecorder",
     "Runtime",
     "TaskResult",
     "Topology",
@@ -28,6 +30,7 @@ __all__ = [
 # Loaded on first use, so that `woodox query` does not wait for LangGraph.
 _HOMES = {
     "Event": "woodox.runtime.events",
+    "GraphRecorder": "woodox.runtime.guest.recorder",
     "Runtime": "woodox.runtime.runtime",
     "TaskResult": "woodox.runtime.result",
     "Topology": "woodox.agents.topologies",

@@ -24,7 +24,8 @@ def inherit_start(graph: TaskGraph, *, has_checks: bool) -> None:
     unproven = _unproven(graph.log, graph.task)
     paths = (each["path"] for task in unproven for each in own_changes(graph.log, task["@id"]))
     # Without checks, a new pass is demanded, and earlier work on the code must not supply it.
-    if any(has_checks or is_judge(path) for path in paths):
+    is_same_job = bool(unproven) and unproven[-1]["goal"] == graph.task.goal
+    if is_same_job or any(has_checks or is_judge(path) for path in paths):
         began = graph.get(unproven[0]["startSnapshot"], Snapshot)
         with graph.together():
             start = graph.add(Snapshot(workspace_hash=began.workspace_hash))

@@ -14,6 +14,7 @@ from woodox.ontology.nodes import Role
 from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.shapes.gate import Gates
+from woodox.tools.gate import WEB_TOOLS
 from woodox.tools.guard import ToolGuard
 from woodox.tools.permissions import Permissions
 from woodox.tools.sandbox.probe import why_no_sandbox
@@ -63,7 +64,7 @@ class Depot:
         gates = Gates(settings.shapes)
         permissions = Permissions(
             {"allow": settings.allow, "deny": settings.deny, "ask": settings.ask},
-            self._names,
+            [*self._names, *WEB_TOOLS],
             workspace,
         )
         if settings.search:

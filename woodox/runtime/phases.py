@@ -6,6 +6,7 @@ from woodox.agents.act import close_task, summarise
 from woodox.agents.check import Check, close_unchecked, needs_rewording
 from woodox.agents.desk import Desk
 from woodox.agents.do import Do, has_unread_steer, send_back
+from woodox.agents.guest import Guest
 from woodox.agents.lead.leader import Leader
 from woodox.agents.outside.doer import OutsideDo
 from woodox.agents.plan import adopt, make_plan, plan_in_one_step
@@ -229,8 +230,10 @@ class Phases:
         return Check(self._desk)
 
     @cached_property
-    def _doer(self) -> Do | Leader | OutsideDo:
+    def _doer(self) -> Do | Leader | OutsideDo | Guest:
         desk = self._desk
+        if isinstance(guest := desk.models["do"], Guest):
+            return guest.at(desk)
         if desk.settings.has_outside_agent:
             return OutsideDo(desk)
         return Leader(desk, self._check_agent, self._failure) if desk.is_led("do") else Do(desk)

@@ -19,6 +19,8 @@ REFUSED = 126
 READ_ONLY = frozenset({"read_file", "search", "recall"})
 # What a delegated job changes comes in by a `merge` call of its own.
 WRITES_NOTHING = READ_ONLY | {"give_up", "delegate", "share"}
+# Not among those: a user's own tool may have such a name, and a GET to a local server may act.
+WEB_TOOLS = ("web_search", "fetch")
 _ALLOWED: dict[Role, frozenset[str]] = {"plan": READ_ONLY, "check": READ_ONLY}
 _INLINE = 2000
 
@@ -188,6 +190,9 @@ class SystemCallGate:
     ) -> dict[str, Any]:
         if (tool := self._tools.get(name)) not in self._of_role(role) or tool is None:
             names = ", ".join(tool.name for tool in self.offered(role)) or "none"
+            if tool is None and name in WEB_TOOLS:
+                cause = f"{name} is off, as the user has not given --allow-network."
+                raise Refused("network", f"{cause} Your tools: {names}.")
             if tool is None:
                 raise Refused(
                     "schema", f"There is no tool '{one_line(name)}'. Your tools: {names}."

@@ -85,6 +85,8 @@ class Permissions:
         if tool in _TAKE_A_PATH and "\0" not in (path := arguments.get("path", "\0")):
             real = os.path.relpath(os.path.realpath(self._workspace / path), self._workspace)
             return [real, os.path.normpath(path), Path(real).name]
+        if tool == "fetch" and arguments.keys() == {"url", "page"}:
+            return [str(arguments["url"]).strip()]
         return [" ".join(map(str, arguments.values()))]
 
 

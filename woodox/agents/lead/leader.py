@@ -12,6 +12,7 @@ from woodox.agents.desk import Desk
 from woodox.agents.do import Do, has_unread_steer
 from woodox.agents.lead.relevance import LANGUAGES, file_to_create, part_of, ranked, tests_in
 from woodox.agents.lead.splice import code_in, fit_python
+from woodox.agents.lead.web import pages_named, search_results
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.memory.digest import Digest, Message
@@ -75,8 +76,14 @@ class Leader:
     def _answer(self, task: Document) -> str:
         bench, goal = self._desk.bench, task["goal"]
         scored = ranked(goal, "", bench.files(), bench.read)
-        paths = [path for score, path in scored[:2] if score * 2 >= scored[0][0]]
-        shown = {path: part_of(self._read(path), goal, "", self._part_limit) for path in paths}
+        shown = pages_named(goal, self._runner, self._part_limit)
+        is_about_files = bool(scored) and scored[0][0] >= _CLEAR_LEAD
+        if self._desk.settings.search and not (shown or is_about_files):
+            shown = search_results(goal, self._runner, self._part_limit)
+        if is_about_files or not shown:
+            paths = [path for score, path in scored[:2] if score * 2 >= scored[0][0]]
+            for path in paths[: 2 - len(shown)]:
+                shown[path] = part_of(self._read(path), goal, "", self._part_limit)
         messages = opening("lead_answer", task=task, shown=shown)
         temperature = _WARM if task.get("claim") or self._diverges else 0
         return self._runner.ask(

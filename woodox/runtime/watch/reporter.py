@@ -14,7 +14,7 @@ from woodox.text import one_line
 Watcher = Callable[[Event], None]
 _TOLD = ("user-feedback", "level-raised", "edits-not-merged")
 _FIRST_ARGUMENT = re.compile(
-    r'"(?:command|path|pattern|query|reason|goal|step)": "((?:[^"\\]|\\.)*)'
+    r'"(?:command|path|pattern|query|url|reason|goal|step)": "((?:[^"\\]|\\.)*)'
 )
 
 
