@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult, Verdict
     from woodox.runtime.runtime import Runtime
     from woodox.runtime.verifier import verify
+    from woodox.tools.guard import ToolGuard
     from woodox.tools.tool import tool
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "GraphRecorder",
     "Runtime",
     "TaskResult",
+    "ToolGuard",
     "Topology",
     "UsageError",
     "Verdict",
@@ -34,6 +36,7 @@ _HOMES = {
     "Runtime": "woodox.runtime.runtime",
     "TaskResult": "woodox.runtime.result",
     "Topology": "woodox.agents.topologies",
+    "ToolGuard": "woodox.tools.guard",
     "Verdict": "woodox.runtime.result",
     "tool": "woodox.tools.tool",
     "verify": "woodox.runtime.verifier",

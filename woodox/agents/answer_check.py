@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from woodox.agents.desk import Desk
+from woodox.agents.prompts import with_constitution
 from woodox.agents.runner import Runner
 from woodox.agents.testimony import Testimony
 from woodox.models.choose_entailer import entailer_for
@@ -22,12 +23,14 @@ class _LoggedModel:
 
     def __init__(self, desk: Desk) -> None:
         self._runner = Runner(desk, "check")
+        self._articles = desk.frame().constitution
         self.name = desk.models["check"].name
         self.is_small = desk.models["check"].is_small
         self.context_tokens = self._runner.context_tokens
 
     def complete(self, request: Request) -> Reply:
-        return self._runner.ask(request.messages, schema=request.schema)
+        messages = with_constitution(request.messages, self._articles)
+        return self._runner.ask(messages, schema=request.schema)
 
 
 def assess_answer(desk: Desk, answer: str, criteria: Sequence[Claim]) -> Assessment:

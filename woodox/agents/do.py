@@ -39,7 +39,7 @@ class Do:
         Given `first_call_among`, only those tools are offered and one must be used.
         """
         monitor, tools = self._desk.monitor, self._runner.tools(first_call_among)
-        must_call = bool(first_call_among) and not (self._step and self._step.reply.calls)
+        must_call = bool(first_call_among and tools) and not (self._step and self._step.reply.calls)
         self._pin(tools)
         while True:
             if step := self._step:

@@ -21,7 +21,7 @@ _NEEDS = {
     "check": ("frame",),
     "act": ("frame",),
 }
-_WORD_FOR_WORD = {"@id", "goal", "houseRules", "command"}
+_WORD_FOR_WORD = {"@id", "goal", "houseRules", "command", "constitution", "scope"}
 _SHORTEST = 200
 _EARLIER_TOKENS = 4000
 # Its caches are shared, and not safe for threads.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+from woodox.agents.governance.limits import demand_enforceable
 from woodox.errors import UsageError
 from woodox.models.choose import open_model
 from woodox.models.prices import Prices
@@ -15,7 +16,7 @@ from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.shapes.gate import Gates
 from woodox.tools.gate import WEB_TOOLS
-from woodox.tools.guard import ToolGuard
+from woodox.tools.guard import ToolGuard, only_guards
 from woodox.tools.permissions import Permissions
 from woodox.tools.sandbox.probe import why_no_sandbox
 from woodox.tools.tool import Tool
@@ -46,7 +47,7 @@ class Depot:
         model: Model | None,
         guards: Iterable[ToolGuard] = (),
     ) -> None:
-        self.guards = list(guards)
+        self.guards = only_guards(guards)
         self.tools = [each if isinstance(each, Tool) else Tool(each) for each in functions]
         self._names = names = [*_BUILT_IN_TOOLS, *(tool.name for tool in self.tools)]
         if twice := next((name for name in names if names.count(name) > 1), None):
@@ -67,6 +68,7 @@ class Depot:
             [*self._names, *WEB_TOOLS],
             workspace,
         )
+        demand_enforceable(settings, [*self._names, *WEB_TOOLS])
         if settings.search:
             engine_named(settings.search)
         with self._lock:

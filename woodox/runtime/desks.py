@@ -67,7 +67,10 @@ def set_up_desk(
         monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
         ownership.show_life()
 
-    governor = Governor(graph, settings, workspace, versions)
+    is_led = kit.models["do"].is_small if settings.lead is None else settings.lead
+    governor = Governor(
+        graph, settings, workspace, versions, sandboxed=kit.sandboxed, is_led=is_led
+    )
     own_shell = replace(shell("do"), confine=governor.confine)
     tools = tools_for(ToolContext(kit, store, graph, monitor, workspace, secrets, own_shell))
     asking = kit.permissions, secrets, kit.sandboxed, settings.yes, approve

@@ -41,7 +41,7 @@ from woodox.tools.guard import ToolGuard
 
 _MAX_GOAL_CHARACTERS = 1024 * 1024
 # A follow-up keeps the other settings of the task that it follows.
-_OF_ONE_GOAL = ("check", "may_edit", "level", "topology", "council")
+_OF_ONE_GOAL = ("check", "may_edit", "level", "topology", "council", "deadline")
 
 
 class Runtime:
@@ -157,6 +157,7 @@ class Runtime:
                 "store": store.folder,
                 "approve": recording.approve,
                 "tools": self._depot.tools,
+                "guards": self._depot.guards,
             }
             with Runtime(workspace, model=recording, **options) as twin:  # type: ignore[arg-type]
                 settings = recording.settings(self._flags)

@@ -10,6 +10,7 @@ from pydantic import create_model
 from woodox.agents.check import Check
 from woodox.agents.desk import Desk
 from woodox.agents.do import Do, has_unread_steer
+from woodox.agents.governance.scope import Scope
 from woodox.agents.lead.relevance import LANGUAGES, file_to_create, part_of, ranked, tests_in
 from woodox.agents.lead.splice import code_in, fit_python
 from woodox.agents.lead.web import pages_named, search_results
@@ -92,12 +93,12 @@ class Leader:
 
     def _choose_file(self, task: Document, failure: str, test_text: str) -> str | None:
         bench, goal, leave = self._desk.bench, task["goal"], task.get("mayEdit", [])
-        files = bench.files()
-        if path := file_to_create(goal, self._first_failure, files):
+        files, scope = bench.files(), Scope.of(self._desk.frame())
+        if (path := file_to_create(goal, self._first_failure, files)) and scope.allows(path):
             return path
         open_to_do = [
             path
-            for path in files
+            for path in filter(scope.allows, files)
             if not is_judge(path, self._commands) or any(matches(path, glob) for glob in leave)
         ]
         scored = ranked(goal, f"{failure}\n{test_text}", open_to_do, bench.read)

@@ -58,7 +58,8 @@ def _ask(desk: Desk) -> Classification | None:
     if desk.is_led("supervisor"):
         return None
     listing = file_listing(desk, desk.context_tokens("supervisor"))
-    messages = opening("supervisor", goal=clip(desk.graph.task.goal, 2000), files=listing)
+    goal = clip(desk.graph.task.goal, 2000)
+    messages = opening("supervisor", goal=goal, files=listing, articles=settings.article)
     runner = Runner(desk, "supervisor")
     # If not even this fits, the task is about to be refused, with the least that Do would need.
     return runner.structured(messages, Classification) if runner.fits(messages) else None

@@ -11,7 +11,7 @@ from woodox.agents.topologies import topology_of
 from woodox.errors import BudgetSpent, OutOfTime
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.prices import Prices
-from woodox.ontology.nodes import ModelCall
+from woodox.ontology.nodes import ModelCall, now
 from woodox.ontology.terms import type_of
 from woodox.runtime.executions import seconds_worked
 from woodox.settings.schema import Settings
@@ -94,9 +94,14 @@ class Budgets:
                 budgets._began += time.monotonic() - max(stopped, budgets._began)
 
     def seconds_left(self) -> float | None:
-        return min((each.limit - each.used for each in self._times()), default=None)
+        left = [each.limit - each.used for each in self._times()]
+        if deadline := self._settings.deadline:
+            left.append((deadline - now()).total_seconds())
+        return min(left, default=None)
 
     def demand_time(self) -> None:
+        if (deadline := self._settings.deadline) and deadline <= now():
+            raise OutOfTime("The deadline has passed. Resume with a later --deadline.")
         for budget in self._times():
             if budget.used >= budget.limit:
                 raise OutOfTime(budget.spent)
