@@ -9,8 +9,7 @@ from woodox.agents.desk import Desk
 from woodox.agents.governance.limits import limits_of
 from woodox.agents.inheritance import inherited_leave
 from woodox.agents.topologies import COUNCIL, Topology, chosen_by_user, topology_named
-from woodox.agents.triage.kinds import kind_of
-from woodox.agents.triage.reading import classify
+from woodox.agents.triage.reading import classify, kind_by_rule
 from woodox.agents.triage.words import Words
 from woodox.encoding import read_input
 from woodox.ontology.nodes import Criterion, Frame, GoalKind, Level, Step, Task
@@ -87,11 +86,8 @@ def _reading(desk: Desk) -> tuple[GoalKind, str, str]:
     if fixed and step and step.purpose in ("attempt", "reply"):
         return _frame_of_whole(desk).goal_kind, fixed, "As the whole task."
     if fixed and (step or desk.graph.task.workflow):
-        return (
-            kind_of(Words.of(desk.graph.task.goal)) or "other",
-            fixed,
-            "Given by the plan or workflow.",
-        )
+        kind = kind_by_rule(Words.of(desk.graph.task.goal), has_checks=True)
+        return kind or "other", fixed, "Given by the plan or workflow."
     if fixed and topology_named(fixed) is COUNCIL:
         return "question", fixed, "A council, as the user asked."
     kind, level, how = classify(desk, topology_named(fixed).level if fixed else None)

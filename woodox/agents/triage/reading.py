@@ -26,9 +26,7 @@ def classify(desk: Desk, fixed: Level | None) -> tuple[GoalKind, Level, str]:
     words = Words.of(desk.graph.task.goal)
     has_checks, has_tools = bool(desk.settings.check), bool(desk.own_tools)
     # The kind only chooses the proof, so it can stay open where the proof is given.
-    kind = kind_of(words) or ("other" if has_checks or fixed == "L0" else None)
-    if has_checks and is_chore(words.request):
-        kind = "feature"  # So that checks which passed from the start do not prove it done.
+    kind = kind_by_rule(words, has_checks) or ("other" if has_checks or fixed == "L0" else None)
     level, cue, is_sure = (
         Ruling(fixed, "")
         if fixed
@@ -48,6 +46,11 @@ def classify(desk: Desk, fixed: Level | None) -> tuple[GoalKind, Level, str]:
     needs_tools = kind != "question" or has_checks or has_tools
     level = "L1" if reading.level == "L0" and needs_tools else reading.level
     return kind, level, "Classified by the model: no rule could tell."
+
+
+def kind_by_rule(words: Words, has_checks: bool) -> GoalKind | None:
+    # So that checks which passed from the start do not prove a chore done.
+    return "feature" if has_checks and is_chore(words.request) else kind_of(words)
 
 
 def _ask(desk: Desk) -> Classification | None:

@@ -1,0 +1,3 @@
+"""The user of each session id."""
+
+USERS = {}
