@@ -49,7 +49,7 @@ _OPENINGS: tuple[tuple[GoalKind, str], ...] = (
     (
         "document",
         rf"document\b|(?:mention|note|explain|describe) .{{0,80}} in (?:the )?{_PROSE}"
-        rf"|{_WRITE} {_FEW}(?:{_PROSE}|typos?\b)"
+        rf"|{_WRITE} {_FEW}(?:{_PROSE}|typos?\b(?!.*(?:variable|function|¤)))"
         rf"|{_WRITE} (?:(?! and )[^,;]){{0,80}}"
         r"\b(?:to|in|of) (?:the )?(?:readme|docs|changelog|licen[cs]e)\b",
     ),
@@ -68,7 +68,7 @@ _OPENINGS: tuple[tuple[GoalKind, str], ...] = (
     ),
     (
         "tests",
-        rf"(?:add|write|create) {_FEW}(?:tests?|suite)\b(?! (?:runner|mode|command))"
+        rf"(?:add|write|create) {_FEW}(?:tests?|(?<=a )suite)\b(?! (?:runner|mode|command))"
         r"(?!.*\b(?:and|then) (?:fix|implement|make))|(?:increase|improve|raise) .{0,30}coverage"
         rf"|{_OBJECT}(?:分别|各)?(?:添加|增加|编写|补|写|加)(?:(?!并)[^，。]){{0,24}}测试(?:用例)?"
         r"(?![一-鿿])(?!.*(?:修复|实现))",
@@ -112,7 +112,7 @@ _OPENINGS: tuple[tuple[GoalKind, str], ...] = (
         r"|design|switch|cache|validate|send|return|print|log|alert|notify|put|lower|raise|show"
         r"|display|define|calculate|limit|store|handle|generate)\b(?! (?:is|are|does|fails)\b)"
         rf"|{_OBJECT}(?:添加|增加|实现|新增|编写|创建|加|写|做一|开发|搭建|构建|设计|建一|自研"
-        r"|打造|从[零头]|支持|接入|改[成为]|设[为置]|调[到整])",
+        r"|打造|对接|从[零头]|支持|接入|改[成为]|设[为置]|调[到整])",
     ),
 )
 

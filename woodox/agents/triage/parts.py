@@ -33,11 +33,12 @@ _A_DETAIL = (
     r"|notify|limit|支持|返回|加上)"
 )
 _UNITS = (
-    r"\beach (?:of|with|one|in|as)\b|\b(?:for|to) each\b|\bone (?:\w+ ){0,2}per\b|\btranslate\b"
+    r"\beach (?:of|with|one|in|as)\b|\b(?:three|four|five|six) (?:\w+ ){1,2}\w+s:"
+    r"|\bone (?:\w+ ){0,2}per\b|\btranslate\b"
     r"|翻译|后端|适配|接入|\b(?:modules|packages|services|endpoints|exporters|importers|adapters"
     r"|back-?ends|parsers|providers|plugins|drivers|connectors|subcommands|pages|clients|libraries"
     r"|sdks|formats|languages|translations|locales|channels|support|integrations|scripts)\b"
-    r"|分别|各(?![种类])|每[个种]|[三四五六][个种](?!选项|属性|变量|状态)"
+    r"|分别|各(?![种类])|每[个种]|[三四五六][个种家](?!选项|属性|变量|状态)"
 )
 _A_FAULT = r"\b(?:bug|crash|error|leak|broken|wrong|failing|flaky)\b|问题|错误|崩溃|失败"
 _EACH_WITH_AN_ARTICLE = (
@@ -45,7 +46,7 @@ _EACH_WITH_AN_ARTICLE = (
     r"\b(?:an?|the) [^,]+(?:, (?:an?|the) [^,]+)+,? and (?:an?|the) "
     r"|\b(?:to|for|on) the [^,]+, [^,]+ (?:to|for|on) the [^,]+ (?:(?:to|for|on) the |[^,]*, and )"
 )
-_WANTS = r"^[^,]{0,30}\b(?:needs?|want)\b|^把"
+_WANTS = r"^[^,]{0,30}\b(?:needs?|want)\b|^把|^对接"
 _OF_ONE_THING = r"\b(?:fields?|columns?|parameters?|arguments?|attributes?|buttons)\b|字段|参数"
 _SLIGHT = (
     r"^\W*(?:please )?(?:delete|remove|rename|move|merge|combine|split|extract|copy)\b|删|合并|拆"

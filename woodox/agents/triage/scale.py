@@ -6,9 +6,9 @@ from woodox.agents.triage.words import found, longest_list
 
 _ENOUGH = 3
 _UNDERTAKE = (
-    r"\b(?:(?:we|i) (?:want|need)|make|build|create|develop|design|implement|write|rewrite|rebuild"
-    r"|port|migrate|re-?architect|split|break|turn|convert|moderni[sz]e|replace|overhaul|launch"
-    r"|deliver|stand up|take|move)\b"
+    r"\b(?:(?:we|i) (?:want|need)|make|grow|build|create|develop|design|implement|write|rewrite"
+    r"|rebuild|port|migrate|re-?architect|split|break|turn|convert|moderni[sz]e|replace|overhaul"
+    r"|launch|deliver|stand up|take|move)\b"
     r"|搭建|构建|开发|实现|设计|重写|重构|重建|迁移|拆|打造|改造|做|建|自研|移植|写一"
 )
 # "Add a filter, a chart and an export to the billing system" names a system, but builds none.
@@ -36,9 +36,9 @@ _WHOLE = (
 _NEW_PRODUCT = (
     r"\b(?:build|create|develop|design|implement|want|launch|into) (?:me |us )?an? "
     r"(?:[\w-]+ ){0,4}(?:platform|saas|clone|alternative|competitor|marketplace|store"
-    r"|(?:game|search) engine|browser|product|stack|suite|management system|operating system"
-    r"|language|network)\b(?! (?:page|list|card|detail|filter|picker|selector|switcher|trace"
-    r"|extension))"
+    r"|streaming service|(?:game|search) engine|browser|product|stack|suite|management system"
+    r"|operating system|language|network)\b(?! (?:page|list|card|detail|filter|picker|selector"
+    r"|switcher|trace|extension))"
     r"|(?:做|建|开发|打造|实现|自研|改造成)[^，。：]{0,14}"
     r"(?:平台|中台|商城|社区|管理系统|操作系统|数据库|语言|云服务|引擎)(?:[，：]|$)"
 )
@@ -47,8 +47,8 @@ _PROJECT = re.compile(
     r"|dashboard|pipeline|sdk|gateway|portal|storefront|infrastructure|billing|payment|analytics"
     r"|warehouse|\w+ (?:service|engine|system|server|layer)|compiler|debugger|package manager"
     r"|standard library|type checker|vm|runtime|planner|replication|deployment|monitoring|ci/cd"
-    r"|console|ios|android|registry|scheduler|editor|cli|api|search|auth\w*|notification|services)"
-    r"(?=s?\b)"
+    r"|console|ios|android|registry|scheduler|editor|subscription|recommendation|cli|api|search"
+    r"|auth\w*|notification|services)(?=s?\b)"
     r"|后端|前端|(?:移动|客户|用户|商家|管理)端|小程序|后台|网关|支付|计费|监控|部署|数据仓库"
     r"|流水线|标准库|调试器|包管理|虚拟机|控制台|推荐|搜索|物流|订单|[一-鿿]{2}(?:服务|系统|引擎"
     r"|中心|体系|平台)"

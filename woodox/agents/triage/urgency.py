@@ -33,13 +33,14 @@ _OUTAGE = (
     r"|everything) (?:is|are|just went|has gone|has been) (?:\w+ly )?(?:down|on fire|offline)\b"
     r"(?! to)|\b(?:prod|production|site) down\b|\b(?:active|ongoing|major) (?:outage|incident)\b"
     r"|\b(?:incident|outage) in progress"
-    r"|(?:线上|生产|全站|网站)[^，。]{0,10}(?:挂了|崩了|宕机了?|瘫痪了?|炸了)(?:\W|$)"
+    r"|(?:线上|生产|全站|网站|服务)[^，。]{0,10}(?:挂了|崩了|宕机了?|瘫痪了?|炸了)(?:\W|$)"
 )
 # Haste that is asked of the agent. In "it crashes immediately", it is the program's.
 _HASTE = (
     r"\b(?:fix|patch|revert|roll|restore|stop|get|bring|remove|rotate|disable|act|help|needs?"
     r"|needed)\b[^.,;]{0,50}\b(?:immediately|right away|at once|now|fast|quickly"
-    r"|as soon as possible)(?= ?(?:[!.,;:]|$|please|before))|(?<=\w )right now\b"
+    r"|as soon as possible)(?= ?(?:[!.,;:]|$|please|before))"
+    r"|(?:\wing|can't|cannot|down)\b[^.,;]{0,40}\bright now\b"
     r"|\b(?:hurry|no time (?:for|to))\b|^quick[,!:]|\b(?:quickest|fastest) (?:\w+ )?(?:fix|patch)"
     r"|\bwhichever is faster|\blosing (?:money|orders|sales|revenue|thousands|\$)|\bminutes ago\b"
     r"|!!|！！|\bhotfix (?:it|this|the|needed)\b|\b(?:(?:demo|launch|release|sale|deadline"
@@ -61,7 +62,7 @@ _AT_STAKE = (
 _HARM = (
     r"\b(?:down|broken?|crash\w*|fail\w*|errors?|bug|5\d\ds?|(?:ca|wo|is|are)n't|cannot|nobody"
     r"|no one|losing|leak\w+|exploit\w*|charg(?:ed|ing)|locked out|corrupt\w*|timing out"
-    r"|stop(?:ped)?|stuck|expired|exposed|public|deleting|wip\w+|fix|patch|revert"
+    r"|stop(?:ped)?|red|flood|stuck|expired|exposed|public|deleting|wip\w+|fix|patch|revert"
     r"|roll (?:it )?back)\b"
     r"|挂|崩|宕|错|失败|无法|不能|不[了上开来到可]|超时|泄露|攻击|损失|扣|丢|修|回滚|恢复|白屏"
     r"|飙升|重启|误删|[打爆写]满|过期|卡死"
