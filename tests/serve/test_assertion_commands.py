@@ -2,6 +2,7 @@ import json
 
 import pytest
 from support.tasks import woodox
+from support.trust import trust
 
 SETTINGS = '[members.support.checks.promise]\nwhen = ["refund"]\noutcome = "warn"\n'
 
@@ -12,6 +13,7 @@ def test_rulings_set_the_exit_status_and_are_logged(tmp_path):
         return done.returncode, json.loads(done.stdout)
 
     (tmp_path / "woodox.toml").write_text(SETTINGS)
+    trust(tmp_path)
     claim = ("verify", "check", "knowledge", "fact", "知识库中有三篇文章。")
     status, rejected = run(*claim)
     assert (status, rejected["passed"], rejected["outcome"]) == (1, False, "reject")

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.endpoint import Endpoint, Silence, call
 from support.tasks import CALC, CHECK, FIXED, lay_out, plan, start, woodox
+from support.trust import trust
 
 FIX = [call("write_file", path="calc.py", content=FIXED), "Fixed it."]
 
@@ -62,6 +63,7 @@ def test_flags_beat_variables_which_beat_the_file(tmp_path):
     with Endpoint(lambda _: "Done.") as endpoint:
         toml = f'\ufeffbase-url = "{endpoint.url}"\r\nmodel = "file"\r\ncheck = ["true"]\r\n'
         lay_out(tmp_path, {"woodox.toml": toml})
+        trust(tmp_path)
         variables = {**os.environ, "WOODOX_MODEL": "variable"}
         woodox("run", "Look", cwd=tmp_path)
         woodox("run", "Look", cwd=tmp_path, env=variables)

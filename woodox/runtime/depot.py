@@ -2,25 +2,37 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 from woodox.errors import UsageError
-from woodox.models.choose import open_model
+from woodox.models.choose import EMBEDDED, open_model
+from woodox.models.on_demand import OnDemand
 from woodox.models.prices import Prices
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Role
+from woodox.runtime.suppliers import Suppliers, Supply
 from woodox.runtime.watch.reporter import Watcher, notifier
+from woodox.settings.keyring import config_folder
 from woodox.settings.schema import Settings
 from woodox.shapes.gate import Gates
 from woodox.tools.guard import ToolGuard
-from woodox.tools.permissions import Permissions
+from woodox.tools.permissions import Effect, Permissions
 from woodox.tools.sandbox.probe import why_no_sandbox
+from woodox.tools.signed import Offer
 from woodox.tools.tool import Tool
 from woodox.validator.sources.web import engine_named
+from woodox.validator.stages import stages
 
-_BUILT_IN_TOOLS = ("read_file", "write_file", "edit_file", "search", "run", "recall", "give_up")
+_BUILT_IN_TOOLS = (
+    *("read_file", "write_file", "edit_file", "search", "run", "recall", "give_up"),
+    *("web_search", "fetch", "delegate", "share", "merge"),
+)
+_CHOOSE_THE_WORKER = frozenset({"base_url", "model", "agent", "agent_command"})
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,15 @@ class Equipment:
     sandboxed: bool
     guards: Sequence[ToolGuard]
     """The user's own."""
+    offers: Sequence[Offer] = ()
+    """The tools of plug-ins and MCP servers."""
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Those of the MCP servers, to be masked like the environment's."""
+
+    @property
+    def own_tools(self) -> frozenset[str]:
+        """The names of all the tools that are not Woodox's."""
+        return frozenset([*(t.name for t in self.tools), *(offer.name for offer in self.offers)])
 
 
 class Depot:
@@ -54,34 +75,61 @@ class Depot:
         self._models: dict[tuple[object, ...], Model] = {}
         self._sandboxed: bool | None = None
         self._lock = threading.Lock()
+        self._suppliers = Suppliers()
 
     def close(self) -> None:
         self._models.clear()
+        self._suppliers.close()
 
     def equip(self, workspace: Path, settings: Settings, watcher: Watcher | None) -> Equipment:
         notify = notifier(watcher)
+        _keep_config_apart(workspace, *settings.allow_path)
         gates = Gates(settings.shapes)
-        permissions = Permissions(
-            {"allow": settings.allow, "deny": settings.deny, "ask": settings.ask},
-            self._names,
-            workspace,
-        )
+        stages()
         if settings.search:
             engine_named(settings.search)
+        if self._given_model is None:
+            _demand_worker(settings)
+        supply = self._suppliers.supply(workspace, settings, self._names, notify)
+        permissions = self._permissions(workspace, settings, supply)
+        models = {role: self._model(role, settings, notify) for role in get_args(Role)}
         with self._lock:
-            models = {role: self._model(role, settings, notify) for role in get_args(Role)}
             sandboxed = self._has_sandbox(settings, notify)
         Prices(settings).demand_known(model.name for model in models.values())
-        return Equipment(settings, gates, permissions, models, self.tools, sandboxed, self.guards)
+        own = self.tools, sandboxed, self.guards
+        return Equipment(settings, gates, permissions, models, *own, supply.offers, supply.secrets)
+
+    def _permissions(self, workspace: Path, settings: Settings, supply: Supply) -> Permissions:
+        """A rule may name all of a server's tools, as in `git__*`, or those of one that is down."""
+        offered = [offer.name for offer in supply.offers]
+
+        def spelt_out(rule: str) -> list[str]:
+            name, colon, glob = (part.strip() for part in rule.partition(":"))
+            matching = [f"{each}{colon}{glob}" for each in offered if fnmatchcase(each, name)]
+            if name == "*" or not (matching or name.startswith(supply.absent)):
+                return [rule]
+            return matching
+
+        rules = {
+            effect: [each for rule in getattr(settings, effect) for each in spelt_out(rule)]
+            for effect in get_args(Effect)
+        }
+        return Permissions(rules, [*self._names, *offered], workspace)
 
     def _model(self, role: Role, settings: Settings, notify: Callable[[str], None]) -> Model:
         if self._given_model and role not in settings.role_model:
             return self._given_model
         name = settings.role_model.get(role, settings.model)
+        open_it = partial(self._open, name, settings, notify)
+        is_spare = settings.has_outside_agent and not (name or settings.base_url)
+        return OnDemand(open_it) if is_spare else open_it()
+
+    def _open(self, name: str | None, settings: Settings, notify: Callable[[str], None]) -> Model:
         key = name, settings.base_url, settings.model_timeout
-        if key not in self._models:
-            self._models[key] = open_model(name, settings, notify)
-        return self._models[key]
+        with self._lock:
+            if key not in self._models:
+                self._models[key] = open_model(name, settings, notify)
+            return self._models[key]
 
     def _has_sandbox(self, settings: Settings, notify: Callable[[str], None]) -> bool:
         if self._sandboxed is None:
@@ -92,3 +140,26 @@ class Depot:
                 )
                 notify(f"No sandbox: {cause}. {then}")
         return self._sandboxed
+
+
+def _demand_worker(settings: Settings) -> None:
+    """A workspace that names its endpoint or agent does not mean the embedded model."""
+    is_embedded = (settings.model or "").lower().startswith(EMBEDDED)
+    has_other = settings.base_url or settings.has_outside_agent or is_embedded
+    if _CHOOSE_THE_WORKER.intersection(settings.ignored.names) and not has_other:
+        raise UsageError(
+            f"{settings.ignored.file} names the model or agent to run on, and is not trusted. "
+            "Run `woodox trust` there, or give --base-url."
+        )
+
+
+def _keep_config_apart(*writable: Path) -> None:
+    config = config_folder()
+    if inside := next((top for top in writable if top.is_relative_to(config)), None):
+        raise UsageError(
+            f"No agent may work in {inside}: Woodox keeps its key there. Go elsewhere."
+        )
+    if any(map(config.is_relative_to, writable)):
+        # The sandbox can hide only a folder that exists.
+        with suppress(OSError):
+            config.mkdir(parents=True, exist_ok=True)

@@ -11,10 +11,15 @@ from woodox.errors import UsageError, WoodoxError
 from woodox.memory.store import Store
 from woodox.models.choose import EMBEDDED, has_local_extra, open_model
 from woodox.models.protocol import Request
+from woodox.settings.keyring import Keyring, config_folder, differing
 from woodox.settings.schema import Settings
+from woodox.settings.sources import gather
 from woodox.shapes.gate import Gates
-from woodox.text import counted
+from woodox.text import counted, listed
+from woodox.tools.mcp.address import Address
+from woodox.tools.plugged import tool_plug_ins
 from woodox.tools.sandbox.probe import why_no_sandbox
+from woodox.validator.stages import stages
 
 Health = Literal["ok", "warning", "error"]
 _ENDPOINT_SECONDS = 20
@@ -30,6 +35,8 @@ def examine_setup(workspace: Path, store: Store, flags: dict[str, Any]) -> list[
     settings = Settings.load(workspace, flags)
     probes: dict[str, Callable[[], tuple[Health, str]]] = {
         "settings": lambda: _settings(settings),
+        "trust": lambda: _trust(workspace, settings),
+        "plug-ins": _plug_ins,
         "git": _git,
         "sandbox": _sandbox,
         "store": lambda: _store(store),
@@ -49,6 +56,28 @@ def _settings(settings: Settings) -> tuple[Health, str]:
     Gates(settings.shapes)
     given = sorted(settings.model_fields_set)
     return "ok", f"Set: {', '.join(given)}." if given else "All defaults."
+
+
+def _trust(workspace: Path, settings: Settings) -> tuple[Health, str]:
+    if settings.ignored.names:
+        return "warning", str(settings.ignored)
+    guarded = gather(workspace, Settings.model_fields, {}).guarded
+    is_trusted = guarded.values and guarded.is_trusted()
+    here = f"{guarded.file} is trusted" if is_trusted else "No setting here waits for trust"
+    for name, server in settings.mcp.items():
+        Address.of(name, server, workspace)
+    servers = f" MCP servers, not started: {listed([*settings.mcp])}." if settings.mcp else ""
+    return "ok", f"{here}. The config folder is {config_folder()}.{servers}"
+
+
+def _plug_ins() -> tuple[Health, str]:
+    keyring, plug_ins = Keyring(), tool_plug_ins()
+    names = [*(each.subject.name for each in plug_ins), *stages().others]
+    for each in plug_ins:
+        subject = each.subject
+        if keyring.knows(subject) and differing(each.definitions, keyring.trusted(subject)):
+            return "warning", f"{subject.name} has tools that are refused. Run `woodox trust`."
+    return "ok", f"Installed: {listed(names)}." if names else "Only Woodox's own."
 
 
 def _git() -> tuple[Health, str]:

@@ -15,6 +15,7 @@ from woodox.memory.snapshots.branching import naming
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Execution, Role
 from woodox.ontology.terms import type_of
+from woodox.settings.keyring import Keyring
 from woodox.settings.schema import Settings
 from woodox.text import listed
 
@@ -27,6 +28,8 @@ class SetUp(NamedTuple):
     small_roles: list[str]
     context_tokens: int
     workspace: str
+    servers: str = ""
+    """The ticket for its MCP servers. They may hold secrets, so the keyring has them."""
 
     def again(
         self,
@@ -40,6 +43,8 @@ class SetUp(NamedTuple):
                 f"The task has tools of its own ({listed(missing)}). Go on with it from Python, "
                 "with the same `tools=`."
             )
+        if self.servers and not (self.settings["mcp"] or flags.get("mcp")):
+            raise UsageError("The task's MCP servers are not in this config folder. Give --mcp.")
         kept = {name: value for name, value in self.settings.items() if name not in forgets}
         # In a fork, a check that named the parent's folder would prove the parent's files.
         for name in kept.keys() & {"check", "allow_path"}:
@@ -61,14 +66,18 @@ def new_execution(
         url = urlsplit(kept[name] or "")
         if url.username or url.password or url.query:
             del kept[name]
+    servers = Keyring().keep(table) if (table := kept.pop("mcp")) else ""
     small = [str(role) for role, model in models.items() if model.is_small]
-    set_up = SetUp(kept, sorted(tools), small, models["do"].context_tokens, str(workspace))
+    context_tokens = models["do"].context_tokens
+    set_up = SetUp(kept, sorted(tools), small, context_tokens, str(workspace), servers)
     return Execution(settings=json.dumps(set_up._asdict()), process=os.getpid())
 
 
 def last_set_up(log: Log, task: str) -> SetUp:
-    record = log.latest(task, "wx:Execution")
-    return SetUp(**json.loads(record.document["settings"])) if record else SetUp({}, [], [], 0, "")
+    if (record := log.latest(task, "wx:Execution")) is None:
+        return SetUp({}, [], [], 0, "")
+    set_up = SetUp(**json.loads(record.document["settings"]))
+    return set_up._replace(settings=set_up.settings | {"mcp": Keyring().kept(set_up.servers)})
 
 
 def seconds_worked(log: Log, task: str) -> float:

@@ -1,4 +1,4 @@
-"""The tools of one task: those of each plug-in, Woodox's own among them, and then the user's."""
+"""The tools of one task: Woodox's own plug-ins, the user's functions, and the signed tools."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,8 @@ from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.tools.files import FileTools
 from woodox.tools.recall import Recall, give_up
 from woodox.tools.secrets import Secrets
-from woodox.tools.shell import Shell
+from woodox.tools.shell import DEFAULT_SECONDS, Shell
+from woodox.tools.signed import Patience
 from woodox.tools.tool import Tool
 from woodox.tools.workspace import Workspace
 
@@ -33,8 +34,15 @@ class ToolContext:
 
 
 def tools_for(context: ToolContext) -> list[Tool[..., Any]]:
-    found = (plugins.load(point)(context) for point in plugins.installed("tools").values())
-    return [*(Tool(each) for functions in found for each in functions), *context.equipment.tools]
+    """A plug-in of Woodox's own is a function of the task's context, which is not public."""
+    kit, points = context.equipment, plugins.installed("tools").values()
+    found = (plugins.load(point)(context) for point in points if plugins.is_built_in(point))
+    patience = Patience(kit.settings.tool_timeout or DEFAULT_SECONDS, context.monitor.poll)
+    return [
+        *(Tool(each) for functions in found for each in functions),
+        *kit.tools,
+        *(offer.as_tool(patience) for offer in kit.offers),
+    ]
 
 
 def file_tools(context: ToolContext) -> Functions:

@@ -20,6 +20,7 @@ from woodox.validator.assess import Case, assess
 from woodox.validator.claims import Source
 from woodox.validator.rules.versions import RuleBook
 from woodox.validator.sources.web import engine_named
+from woodox.validator.stages import stages
 from woodox.validator.state.sessions import Sessions
 from woodox.validator.state.tspr import State
 from woodox.validator.verdict import as_nodes
@@ -38,8 +39,10 @@ class Verifier:
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         self._settings = settings = Settings.load(Path.cwd(), flags)
+        # Now, or each row of a batch would get the blame.
+        stages()
         if settings.search:
-            engine_named(settings.search)  # Or each row of a batch would get the blame.
+            engine_named(settings.search)
         is_wanted = bool(store or os.environ.get("WOODOX_STORE") or settings.session)
         self._log = Store.locate(store, Path.cwd()).open_log(create=is_wanted)
         name = settings.role_model.get("check", settings.model)

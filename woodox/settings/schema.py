@@ -1,10 +1,13 @@
 """Every setting, with its type and default. `docs/commands.md` explains them."""
 
 import difflib
+import logging
 import os
+import shlex
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, PositiveInt, ValidationError
 
@@ -22,9 +25,31 @@ from woodox.settings.kinds import (
     Words,
 )
 from woodox.settings.outside import OutsideAgentSettings
-from woodox.settings.sources import DEFAULT_QUERY_TIMEOUT, Given, gather
-from woodox.settings.tools import ToolSettings
+from woodox.settings.sources import DEFAULT_QUERY_TIMEOUT, Gathered, Given, gather
+from woodox.settings.tools import McpServer, ToolSettings
 from woodox.settings.topology import TopologySettings
+from woodox.text import inert
+
+
+class Ignored(NamedTuple):
+    """The settings of a workspace that is not trusted."""
+
+    names: tuple[str, ...] = ()
+    file: Path = Path()
+
+    def __str__(self) -> str:
+        names = ", ".join(f"`{name}`" for name in self.names)
+        folder = self.file.parent
+        place = "" if Path.cwd() == folder else f" --workspace {shlex.quote(str(folder))}"
+        return inert(
+            f"{self.file} is not trusted as it stands, so Woodox ignores its {names}. "
+            f"To see and allow that, run `woodox trust{place}`."
+        )
+
+
+@lru_cache(64)
+def _warn_once(ignored: Ignored) -> None:
+    logging.getLogger("woodox").warning("%s", ignored)
 
 
 class Settings(TopologySettings, GovernanceSettings, ToolSettings, OutsideAgentSettings):
@@ -56,30 +81,44 @@ class Settings(TopologySettings, GovernanceSettings, ToolSettings, OutsideAgentS
     embedding_model: Words | None = None
     keep_days: Annotated[float, Field(gt=0, lt=1e6)] | None = None
     query_timeout: Seconds = DEFAULT_QUERY_TIMEOUT
+    _ignored: Ignored = Ignored()
+
+    @property
+    def ignored(self) -> Ignored:
+        return self._ignored
 
     @classmethod
     def load(
         cls, workspace: Path, flags: Mapping[str, Any], kept: Mapping[str, Any] | None = None
     ) -> Self:
         """`kept` are the settings of an earlier run, which only flags override."""
-        given = gather(workspace, cls.model_fields, flags)
+        return cls.of(gather(workspace, cls.model_fields, flags, kept))
+
+    @classmethod
+    def of(cls, gathered: Gathered) -> Self:
+        given, guarded, ignored = gathered
         if url := os.environ.get("OPENAI_BASE_URL"):
             given.setdefault("base_url", Given(url, "OPENAI_BASE_URL"))
-        for name, value in (kept or {}).items():
-            if flags.get(name) is None:
-                given[name] = Given(value, f"The task's own setting `{name}`")
         try:
             settings = cls.model_validate({name: value for name, (value, _) in given.items()})
         except ValidationError as error:
             problem = error.errors()[0]
             name = str(problem["loc"][0])
             origin = given[name].origin
-            if problem["type"] == "extra_forbidden":
-                raise UsageError(f"{origin} is not a setting. {cls._hint(name)}") from None
             cause = problem["msg"].removeprefix("Value error, ")
+            is_unknown = problem["type"] == "extra_forbidden"
+            if is_unknown and len(problem["loc"]) == 1:
+                raise UsageError(f"{origin} is not a setting. {cls._hint(name)}") from None
+            if name == "mcp":  # Its values are not shown, as they may be secrets.
+                place = ".".join(map(str, problem["loc"]))
+                keys = f"a server has only {', '.join(McpServer.model_fields)}"
+                raise UsageError(f"`{place}` is wrong: {keys if is_unknown else cause}.") from None
             raise UsageError(f"{origin} cannot be '{problem['input']}': {cause}.") from None
         if settings.rewrite_at > settings.block_at:
             raise UsageError("--rewrite-at is above --block-at. Lower it, or raise the other.")
+        if ignored:
+            settings._ignored = Ignored(tuple(ignored), guarded.file)
+            _warn_once(settings.ignored)
         return settings
 
     @classmethod

@@ -1,15 +1,18 @@
-"""Where settings come from: flags, then `WOODOX_*` variables, then `woodox.toml`.
+"""Where settings come from: flags, `WOODOX_*` variables, the workspace's file, the user's file.
 
 No pydantic here: `woodox query` reads its one setting this way and must start at once.
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from woodox.encoding import read_input
 from woodox.errors import UsageError
+from woodox.settings.harmless import is_harmless
+from woodox.settings.keyring import Keyring, Subject, config_folder, differing
+from woodox.settings.servers import read_servers
 
 SETTINGS_FILE = "woodox.toml"
 DEFAULT_QUERY_TIMEOUT = 30.0
@@ -18,6 +21,30 @@ DEFAULT_QUERY_TIMEOUT = 30.0
 class Given(NamedTuple):
     value: Any
     origin: str
+
+
+Layer = dict[str, Given]
+
+
+class Guarded(NamedTuple):
+    """What a workspace's file sets that needs the user's trust."""
+
+    file: Path
+    values: dict[str, Any]
+
+    @property
+    def subject(self) -> Subject:
+        return Subject("workspace", str(self.file.parent), str(self.file.parent))
+
+    def is_trusted(self) -> bool:
+        return not (self.values and differing(self.values, Keyring().trusted(self.subject)))
+
+
+class Gathered(NamedTuple):
+    given: Layer
+    guarded: Guarded
+    ignored: Layer
+    """The guarded settings that would have counted, were the workspace trusted."""
 
 
 def existing_workspace(given: str | os.PathLike[str]) -> Path:
@@ -31,21 +58,56 @@ def nearest(name: str, start: Path) -> Path | None:
     return next((path / name for path in (start, *start.parents) if (path / name).exists()), None)
 
 
-def gather(workspace: Path, names: Iterable[str], flags: Mapping[str, Any]) -> dict[str, Given]:
+def gather(
+    workspace: Path,
+    names: Collection[str],
+    flags: Mapping[str, Any],
+    kept: Mapping[str, Any] | None = None,
+    *,
+    only: str | None = None,
+    as_if_trusted: bool = False,
+) -> Gathered:
     """Each setting's winning value, with words for where it was set."""
-    given = _from_file(workspace)
-    for name in names:
-        variable = f"WOODOX_{name.upper()}"
-        if value := os.environ.get(variable):
-            given[name] = Given(value, variable)
-    for name, value in flags.items():
-        if value is not None:
-            given[name] = Given(value, "--" + name.replace("_", "-"))
-    return given
+    workspace, kept = workspace.resolve(), kept or {}
+    file = nearest(SETTINGS_FILE, workspace) or workspace / SETTINGS_FILE
+    users, own = _from_file(config_folder() / SETTINGS_FILE, only), _from_file(file, only)
+    # An unknown name stays in, to be refused as a misspelling.
+    values = {n: v for n, (v, _) in own.items() if n in names and not is_harmless(n, v, users)}
+    guarded = Guarded(file, values)
+    ignored = (
+        {} if as_if_trusted or guarded.is_trusted() else {name: own.pop(name) for name in values}
+    )
+    variables = {name: f"WOODOX_{name.upper()}" for name in names}
+    above = [
+        {name: Given(os.environ[v], v) for name, v in variables.items() if os.environ.get(v)},
+        {name: Given(value, f"The task's own setting `{name}`") for name, value in kept.items()},
+        {n: Given(v, "--" + n.replace("_", "-")) for n, v in flags.items() if v is not None},
+    ]
+    # The user's servers do not start in a workspace, whose files could stand in for their own.
+    layers = [(users, config_folder()), (own, file.parent), *((each, workspace) for each in above)]
+    given = {name: each for layer, _ in layers for name, each in layer.items()}
+    if "mcp" in given:
+        counting = layers[-2:] if "mcp" in kept else layers
+        given["mcp"] = Given(_all_servers(counting, workspace), given["mcp"].origin)
+    overridden = {name for layer in above for name in layer if name != "mcp" or name in kept}
+    return Gathered(given, guarded, {n: g for n, g in ignored.items() if n not in overridden})
 
 
-def _from_file(workspace: Path) -> dict[str, Given]:
-    if (path := nearest(SETTINGS_FILE, workspace)) is None:
+def _all_servers(layers: list[tuple[Layer, Path]], workspace: Path) -> dict[str, Any]:
+    """Servers add up, where any other setting takes the place of the one below."""
+    servers = {}
+    for layer, home in layers:
+        value, origin = layer.get("mcp", Given({}, ""))
+        for name, server in read_servers(value, Path.cwd(), origin).items():
+            cwd = server.get("cwd") or "."
+            is_relative = isinstance(cwd, str) and not cwd.startswith(("~", "$"))
+            moved = {"cwd": str(home / cwd)} if is_relative and home != workspace else {}
+            servers[name] = server | moved
+    return servers
+
+
+def _from_file(path: Path, only: str | None) -> Layer:
+    if not os.path.exists(path):  # noqa: PTH110
         return {}
     import tomllib
 
@@ -55,24 +117,31 @@ def _from_file(workspace: Path) -> dict[str, Given]:
         raise UsageError(f"{path} is not valid TOML: {error}. Correct that line.") from error
     given = {}
     for key, value in table.items():
-        name = key.lower().replace("-", "_")
+        name, origin = key.lower().replace("-", "_"), f"`{key}` in {path}"
         if name in given:
             raise UsageError(f"{path} sets `{name}` twice. Remove one.")
+        if only not in (None, name):
+            continue
+        # Trust is for what a value leads to: a link's target, and the servers in a JSON file.
         if name in ("allow_path", "shapes", "knowledge_base"):
             value = _relative_to(path.parent, value)
-        given[name] = Given(value, f"`{key}` in {path}")
+        elif name == "mcp":
+            value = read_servers(value, path.parent, origin)
+        given[name] = Given(value, origin)
     return given
 
 
 def _relative_to(folder: Path, value: Any) -> Any:
     if isinstance(value, list):
         return [_relative_to(folder, item) for item in value]
-    return folder / Path(value).expanduser() if isinstance(value, str) else value
+    if not isinstance(value, str) or "\0" in value:
+        return value
+    return os.path.realpath(folder / os.path.expanduser(value))  # noqa: PTH111
 
 
 def query_timeout(workspace: Path, flag: float | None) -> float:
-    given = gather(workspace, ["query_timeout"], {"query_timeout": flag}).get("query_timeout")
-    if given is None:
+    name = "query_timeout"
+    if (given := gather(workspace, [name], {name: flag}, only=name).given.get(name)) is None:
         return DEFAULT_QUERY_TIMEOUT
     try:
         if 0 < (seconds := float(given.value)) < 1e8:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from woodox.settings.keyring import config_folder
 from woodox.tools.secrets import is_secret_variable
 
 _IN_HOME = (
@@ -10,6 +11,7 @@ _IN_HOME = (
     *(".pypirc", ".pgpass", ".config/gh", ".config/gcloud", ".config/git/credentials"),
     *(".cargo/credentials", ".cargo/credentials.toml", ".cache/huggingface/token"),
     *(".cache/huggingface/stored_tokens", ".local/share/keyrings", "Library/Keychains"),
+    ".config/woodox",
 )
 _IN_SYSTEM = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private")
 _NAMED_BY = {
@@ -17,12 +19,12 @@ _NAMED_BY = {
     "GNUPGHOME": ("",),
     "HF_HOME": ("token", "stored_tokens"),
     "KUBECONFIG": ("",),
-    "XDG_CONFIG_HOME": ("gh", "gcloud", "git/credentials"),
+    "XDG_CONFIG_HOME": ("gh", "gcloud", "git/credentials", "woodox"),
 }
 
 
 def credentials() -> list[Path]:
-    paths = [*(Path.home() / name for name in _IN_HOME), *map(Path, _IN_SYSTEM)]
+    paths = [*(Path.home() / name for name in _IN_HOME), *map(Path, _IN_SYSTEM), config_folder()]
     for name, value in os.environ.items():
         if not value.startswith("/"):
             continue

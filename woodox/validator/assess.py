@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from woodox.errors import ModelError
 from woodox.ontology.nodes import ClaimVerdict
 from woodox.settings.schema import Settings
 from woodox.validator.claims import Entailer, Judged, Source, Statement
-from woodox.validator.facts.judge import Facts, judge_facts
+from woodox.validator.facts.judge import Facts
 from woodox.validator.facts.remarks import risk_of_remarks
 from woodox.validator.facts.spacing import single_spaced, unwrapped
 from woodox.validator.facts.split import split_claims
-from woodox.validator.reasoning.check import check_reasoning
 from woodox.validator.rules.decide import Ruling, decide
 from woodox.validator.rules.rule import Rule
 from woodox.validator.signals import Signals
 from woodox.validator.sources.lookup import look_up
-from woodox.validator.state.conflicts import check_state
+from woodox.validator.stages import Objections, stages
 from woodox.validator.state.tspr import State
 
 _ALL_BUT_CERTAIN = 0.99
@@ -57,10 +56,10 @@ class Assessment:
 
 
 def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
-    supplied = case.scope == "verify"
+    supplied, stage = case.scope == "verify", stages()
     premises = [case.question, *(source.text for source in case.sources if supplied)]
-    reasoning = check_reasoning(case.text, [premise for premise in premises if premise])
-    state = check_state(unwrapped(case.text), case.state)
+    reasoning = stage.reasoning(case.text, [premise for premise in premises if premise])
+    state = stage.state(unwrapped(case.text), case.state)
     faults = [*reasoning.contradictions, *state.conflicts]
 
     # A request that conflicts with the state counts there, and is no false fact as well.
@@ -73,10 +72,10 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     found = look_up(rest, settings.knowledge_base, settings.search)
     sources, down = [*case.sources, *found.sources], list(found.down)
     try:
-        facts = judge_facts(rest, sources, case.entailer, case.question)
+        facts = stage.facts(rest, sources, case.entailer, case.question)
     except ModelError as error:
         down.append(str(error))
-        facts = judge_facts(rest, sources, None, case.question)
+        facts = stage.facts(rest, sources, None, case.question)
     claims = [*_with_evidence([*filter(None, exact.values())], sources), *_fairly(facts, case)]
     claims += [c for c in reasoning.contradictions if not any(_overlap(c, s) for s in statements)]
 
@@ -111,7 +110,21 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     )
     findings = [f'"{fault.text}": {fault.reason}' for fault in faults]
     claims.sort(key=lambda claim: claim.span)
-    return Assessment(decide(signals, rules, settings), signals, claims, findings, sources, down)
+    own = Assessment(decide(signals, rules, settings), signals, claims, findings, sources, down)
+    return _with_objections(own, stage.objections(case.text, [source.text for source in sources]))
+
+
+def _with_objections(own: Assessment, objections: Objections) -> Assessment:
+    """After the rules, so that no rule sets one aside, and none can soften a ruling."""
+    findings, failures, risk = objections
+    is_held_back = own.ruling.decision == "PASS" and bool(findings or failures)
+    return replace(
+        own,
+        ruling=replace(own.ruling, decision="REWRITE") if is_held_back else own.ruling,
+        signals=own.signals.model_copy(update={"risk": max(own.signals.risk, risk)}),
+        findings=[*own.findings, *findings],
+        down=[*own.down, *failures],
+    )
 
 
 def _settled(
@@ -127,9 +140,8 @@ def _settled(
 def _with_evidence(claims: list[Judged], sources: Sequence[Source]) -> list[Judged]:
     """A claim that goes against a premise cites the source in which that premise stands."""
     bare = [c for c in claims if c.verdict == "contradicted" and not c.evidence]
-    found = (
-        judge_facts([Statement(c.text, c.span) for c in bare], sources, None).claims if bare else []
-    )
+    statements = [Statement(c.text, c.span) for c in bare]
+    found = stages().facts(statements, sources, None, "").claims if bare else []
     cited = {c.span: c.evidence for c in found if c.verdict == "contradicted"}
     return [claim._replace(evidence=cited.get(claim.span, claim.evidence)) for claim in claims]
 

@@ -9,7 +9,18 @@ import sys
 import click
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.serve.cli import doctor, history, query, rules, run, steering, undo, upkeep, verify
+from woodox.serve.cli import (
+    doctor,
+    history,
+    query,
+    rules,
+    run,
+    steering,
+    trust,
+    undo,
+    upkeep,
+    verify,
+)
 from woodox.serve.cli.output import fail
 
 
@@ -27,6 +38,7 @@ from woodox.serve.cli.output import fail
         query.query,
         verify.verify,
         rules.rules,
+        trust.trust,
         doctor.doctor,
         *upkeep.COMMANDS,
     ],

@@ -16,7 +16,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 def doctor(
     workspace: str, model: str | None, base_url: str | None, store: str | None, as_json: bool
 ) -> int:
-    """Check the set-up: settings, git, the sandbox, the store and the model."""
+    """Check the set-up: settings, trust, git, the sandbox, the store and the model."""
     from woodox.runtime.doctor import examine_setup
 
     folder = existing_workspace(workspace)
