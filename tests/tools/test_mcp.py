@@ -56,9 +56,15 @@ class Faulty:
         return Server("f", Address.of("f", McpServer(**self.table, **more), self.folder))
 
     def is_gone(self):
-        pids = ",".join(self.noted("pids"))
-        states = subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True)
-        return all(state.startswith("Z") for state in states.stdout.split())
+        return not any(map(is_running, self.noted("pids")))
+
+
+def is_running(pid):
+    try:
+        os.kill(int(pid), 0)
+        return sys.platform != "linux" or ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
 
 
 @pytest.fixture
@@ -353,6 +359,26 @@ def test_a_changed_tool_is_refused_until_it_is_trusted_again(faulty, when, chang
     assert results(faulty.run([ACT])) == ["ran act"]
 
 
+def test_trusting_from_another_terminal_lifts_a_refusal_at_once(faulty):
+    def change(_):
+        faulty.offer("act", description="Act better.")
+        return ACT
+
+    ran = faulty.run([change, lambda _: trust(faulty.folder, "--mcp", faulty.flag) and ACT])
+    assert (len(ran.nodes("Refusal")), results(ran)) == (1, ["ran act"])
+
+
+def test_the_secrets_of_a_server_are_found_wherever_they_are_written(tmp_path):
+    def secrets(**table):
+        return {*Address.of("s", McpServer(**table), tmp_path).secrets()} - {""}
+
+    key = "0123456789abcdefghijk"
+    headers = {"Authorization": "Bearer h", "Accept": "text/plain"}
+    assert secrets(url=f"https://me:p@x/{key}/mcp?k=q", headers=headers) == {"p", key, "q", "h"}
+    args = ["--api-key", "a", "--token=b", "--port", "80"]
+    assert secrets(command="x", args=args, env={"MY_PAT": "c", "TZ": "UTC"}) == {"a", "b", "c"}
+
+
 def test_neither_revoking_nor_a_new_name_nor_a_forgery_gives_a_second_first_use(faulty, config):
     faulty.run([])
     (record,) = config.glob("trust/signed/*.json")
@@ -366,7 +392,7 @@ def test_neither_revoking_nor_a_new_name_nor_a_forgery_gives_a_second_first_use(
     assert "g__act" not in offered(faulty.run([], mcp={"g": faulty.table}))
 
 
-def test_a_workspaces_server_starts_only_once_it_is_trusted(faulty, tmp_path):
+def test_a_workspaces_server_starts_only_once_it_is_trusted(faulty, tmp_path, caplog):
     files = {
         "woodox.toml": 'mcp = ".mcp.json"',
         ".mcp.json": json.dumps({"mcpServers": {"f": faulty.table}}),
@@ -379,6 +405,9 @@ def test_a_workspaces_server_starts_only_once_it_is_trusted(faulty, tmp_path):
         "server",
     ]
     assert results(run_task(tmp_path, files, [ACT, "Done."], GOAL)) == ["ran act"]
+    caplog.clear()
+    with Runtime(ran.workspace) as runtime:
+        assert (runtime.replay("last"), caplog.text) == ([], "")
 
     files[".mcp.json"] = files[".mcp.json"].replace("-IS", "-SI")
     assert "f__act" not in offered(run_task(tmp_path, files, ["Done."], GOAL))

@@ -6,17 +6,17 @@ from typing import Any
 _HARMLESS = frozenset(
     {
         *("level", "topology", "parallel", "attempts", "lead", "context_tokens"),
-        *("max_steps", "max_cycles", "deadline", "query_timeout"),
+        *("max_steps", "max_cycles", "query_timeout"),
         *("tool_timeout", "model_timeout", "cycle_timeout"),
-        # It runs in the sandbox, like the tests that the workspace brings anyway.
-        "check",
     }
 )
 # These only narrow, unless they take the place of a limit that the user has set.
 _LIMITS = frozenset(
     {
-        *("deny", "ask", "forbid", "access", "scope", "constitution", "methodology", "strict"),
-        *("max_cost", "max_tokens", "max_seconds"),
+        *("deny", "ask", "forbid", "access", "scope", "article", "methodology", "strict"),
+        *("max_cost", "max_tokens", "max_seconds", "deadline"),
+        # It runs in the sandbox, like the tests that the workspace brings anyway.
+        "check",
     }
 )
 # A name picks among the models of the user's own endpoint. `hf:` loads files.

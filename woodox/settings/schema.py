@@ -1,18 +1,16 @@
 """Every setting, with its type and default. `docs/commands.md` explains them."""
 
 import difflib
-import logging
 import os
-import shlex
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, PositiveInt, ValidationError
 
 from woodox.errors import UsageError
 from woodox.settings.governance import GovernanceSettings
+from woodox.settings.ignored import Ignored, warn_once
 from woodox.settings.kinds import (
     Folder,
     Many,
@@ -28,28 +26,6 @@ from woodox.settings.outside import OutsideAgentSettings
 from woodox.settings.sources import DEFAULT_QUERY_TIMEOUT, Gathered, Given, gather
 from woodox.settings.tools import McpServer, ToolSettings
 from woodox.settings.topology import TopologySettings
-from woodox.text import inert
-
-
-class Ignored(NamedTuple):
-    """The settings of a workspace that is not trusted."""
-
-    names: tuple[str, ...] = ()
-    file: Path = Path()
-
-    def __str__(self) -> str:
-        names = ", ".join(f"`{name}`" for name in self.names)
-        folder = self.file.parent
-        place = "" if Path.cwd() == folder else f" --workspace {shlex.quote(str(folder))}"
-        return inert(
-            f"{self.file} is not trusted as it stands, so Woodox ignores its {names}. "
-            f"To see and allow that, run `woodox trust{place}`."
-        )
-
-
-@lru_cache(64)
-def _warn_once(ignored: Ignored) -> None:
-    logging.getLogger("woodox").warning("%s", ignored)
 
 
 class Settings(TopologySettings, GovernanceSettings, ToolSettings, OutsideAgentSettings):
@@ -118,7 +94,7 @@ class Settings(TopologySettings, GovernanceSettings, ToolSettings, OutsideAgentS
             raise UsageError("--rewrite-at is above --block-at. Lower it, or raise the other.")
         if ignored:
             settings._ignored = Ignored(tuple(ignored), guarded.file)
-            _warn_once(settings.ignored)
+            warn_once(settings.ignored)
         return settings
 
     @classmethod

@@ -13,6 +13,7 @@ from woodox.settings.tools import McpServer
 from woodox.tools.secrets import is_secret_variable
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
+_KEY_IN_PATH = re.compile(r"(?=[^/]*\d)[^/]{20,}")
 _PLAIN_HEADER = re.compile(r"(?i)accept.*|content-type|user-agent|.*-version")
 
 
@@ -61,6 +62,7 @@ class Address:
     def secrets(self) -> Iterator[str]:
         url = urlsplit(self.url)
         yield from (value for _, value in parse_qsl(url.query))
+        yield from _KEY_IN_PATH.findall(url.path)
         yield unquote(url.password or url.username or "")
         # `--token VALUE`, `--token=VALUE`, and the environment.
         flags = [*zip(self.argv, self.argv[1:], strict=False)]
@@ -76,7 +78,7 @@ class Address:
 
 def _words(server: McpServer, folder: Path) -> list[str]:
     """A `command` with no `args` may be a whole command line."""
-    command = server.command or ""
+    command = (server.command or "").strip()
     if server.args or _is_file(folder / command):
         return [command, *server.args]
     try:

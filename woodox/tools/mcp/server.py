@@ -34,6 +34,7 @@ class Server:
         self._address = address
         self._current: Connection | None = None
         self._users: Counter[Connection] = Counter()
+        self._is_closed = False
         self._lock = threading.Lock()
 
     def start(self) -> None:
@@ -70,7 +71,7 @@ class Server:
 
     def close(self) -> None:
         with self._lock:
-            connections, self._current = list(self._users), None
+            connections, self._is_closed = list(self._users), True
             self._users.clear()
         for connection in connections:
             connection.close()
@@ -111,6 +112,8 @@ class Server:
                 each.close()
 
     def _live(self) -> Connection:
+        if self._is_closed:
+            raise self._error("was closed")
         current = self._current
         if current is None or (current.health.fault and current.has_served):
             self._current = current = Connection(self._address)
