@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, PositiveInt, ValidationError
 
 from woodox.errors import UsageError
 from woodox.settings.governance import GovernanceSettings
+from woodox.settings.ignored import Ignored, warn_once
 from woodox.settings.kinds import (
     Folder,
     Many,
@@ -22,8 +23,8 @@ from woodox.settings.kinds import (
     Words,
 )
 from woodox.settings.outside import OutsideAgentSettings
-from woodox.settings.sources import DEFAULT_QUERY_TIMEOUT, Given, gather
-from woodox.settings.tools import ToolSettings
+from woodox.settings.sources import DEFAULT_QUERY_TIMEOUT, Gathered, Given, gather
+from woodox.settings.tools import McpServer, ToolSettings
 from woodox.settings.topology import TopologySettings
 
 
@@ -56,30 +57,44 @@ class Settings(TopologySettings, GovernanceSettings, ToolSettings, OutsideAgentS
     embedding_model: Words | None = None
     keep_days: Annotated[float, Field(gt=0, lt=1e6)] | None = None
     query_timeout: Seconds = DEFAULT_QUERY_TIMEOUT
+    _ignored: Ignored = Ignored()
+
+    @property
+    def ignored(self) -> Ignored:
+        return self._ignored
 
     @classmethod
     def load(
         cls, workspace: Path, flags: Mapping[str, Any], kept: Mapping[str, Any] | None = None
     ) -> Self:
         """`kept` are the settings of an earlier run, which only flags override."""
-        given = gather(workspace, cls.model_fields, flags)
+        return cls.of(gather(workspace, cls.model_fields, flags, kept))
+
+    @classmethod
+    def of(cls, gathered: Gathered) -> Self:
+        given, guarded, ignored = gathered
         if url := os.environ.get("OPENAI_BASE_URL"):
             given.setdefault("base_url", Given(url, "OPENAI_BASE_URL"))
-        for name, value in (kept or {}).items():
-            if flags.get(name) is None:
-                given[name] = Given(value, f"The task's own setting `{name}`")
         try:
             settings = cls.model_validate({name: value for name, (value, _) in given.items()})
         except ValidationError as error:
             problem = error.errors()[0]
             name = str(problem["loc"][0])
             origin = given[name].origin
-            if problem["type"] == "extra_forbidden":
-                raise UsageError(f"{origin} is not a setting. {cls._hint(name)}") from None
             cause = problem["msg"].removeprefix("Value error, ")
+            is_unknown = problem["type"] == "extra_forbidden"
+            if is_unknown and len(problem["loc"]) == 1:
+                raise UsageError(f"{origin} is not a setting. {cls._hint(name)}") from None
+            if name == "mcp":  # Its values are not shown, as they may be secrets.
+                place = ".".join(map(str, problem["loc"]))
+                keys = f"a server has only {', '.join(McpServer.model_fields)}"
+                raise UsageError(f"`{place}` is wrong: {keys if is_unknown else cause}.") from None
             raise UsageError(f"{origin} cannot be '{problem['input']}': {cause}.") from None
         if settings.rewrite_at > settings.block_at:
             raise UsageError("--rewrite-at is above --block-at. Lower it, or raise the other.")
+        if ignored:
+            settings._ignored = Ignored(tuple(ignored), guarded.file)
+            warn_once(settings.ignored)
         return settings
 
     @classmethod
