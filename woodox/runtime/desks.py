@@ -44,7 +44,7 @@ def set_up_desk(
     task, settings = graph.task, kit.settings
     # One salt for a task and its parts, so that a mask means the same to each.
     outermost = next(iter(wholes(graph.log, task.iri)), task.iri)
-    secrets = Secrets(os.environ, Safe(store.live_folder(outermost)).salt())
+    secrets = Secrets({**os.environ, **kit.secrets}, Safe(store.live_folder(outermost)).salt())
     scratch = scratch_folder(task)
     workspace = original = Workspace(Path(task.workspace), store.folder, settings.allow_path)
     if copy:
@@ -90,7 +90,7 @@ def set_up_desk(
         journal=journal,
         safe=Safe(store.live_folder(task.iri)),
         prices=Prices(settings),
-        own_tools=frozenset(tool.name for tool in kit.tools),
+        own_tools=kit.own_tools,
         part=monitor.part,
     )
 

@@ -27,6 +27,7 @@ from woodox.ontology.terms import type_of
 from woodox.runtime import steering
 from woodox.runtime.executions import last_set_up
 from woodox.runtime.result import TaskResult
+from woodox.settings.ignored import unwarned
 from woodox.text import listed, one_line
 
 # These would reach a model or the user's other tasks, or depend on the clock.
@@ -85,7 +86,8 @@ class Recording:
             lay_out_snapshot(self._store, start, source, workspace)
             self._twin, self._copy = Store(Path(folder) / "store"), str(workspace)
             self._approved = [self._rehomed(text) for text in self._approved]
-            yield workspace, self._twin
+            with unwarned(workspace):  # The copy runs on the recorded settings.
+                yield workspace, self._twin
 
     def settings(self, flags: Mapping[str, Any]) -> dict[str, Any]:
         kept = self._set_up.settings | {k: v for k, v in flags.items() if v is not None}

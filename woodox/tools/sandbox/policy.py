@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from woodox.memory.store import STORE_NAME
+from woodox.settings.keyring import config_folder
 from woodox.settings.sources import nearest
 from woodox.tools.sandbox import git, toolchains
 from woodox.tools.sandbox.environment import environment
@@ -55,6 +56,8 @@ class Policy:
         for path in (*closed, *workspace.store_paths, (root / STORE_NAME).resolve()):
             if path not in workspace.tops:
                 rules[path] = "hide"
+        # Or a command could move the config folder away with one above it, and make another.
+        rules |= {p: "write" for p in config_folder().parents if _access(rules, p) == "write"}
         lost = sorted(link for link in links if _access(rules, link) == "hide")
         return cls(root, scratch, home, network, rules, lost, guarded)
 
