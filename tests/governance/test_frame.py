@@ -54,9 +54,17 @@ def test_file_tools_keep_to_the_scope_also_through_a_link(tmp_path):
 
 def test_the_kernel_stops_a_command_at_the_scope(tmp_path, sandbox):
     files = FILES | {".gitignore": ".env\nbuild/\n", ".env": "A=1\n"}
-    stopped = ["echo 1 > notes.md", "rm src/b/y.py", "touch src/b/new", "echo 1 > .env", "mv src t"]
+    stopped = [
+        "echo 1 > notes.md",
+        "rm src/b/y.py",
+        "touch src/b/out/z",
+        "echo 1 > .env",
+        "mv src t",
+    ]
     allowed = "echo new > src/a/x.py && mkdir build && echo 1 > build/out"
-    ran = make_calls(tmp_path, files, map(shell, [*stopped, allowed]), scope="src/a")
+    (opened := tmp_path / "workspace/src/b/out").mkdir(parents=True)
+    calls = map(shell, [*stopped, allowed])
+    ran = make_calls(tmp_path, files, calls, scope="src/a", allow_path=opened)
     assert [c["exitCode"] for c in ran.nodes("ToolCall")][:6] == [1, 1, 1, 1, 1, 0]
     assert contents(ran) == files | {"src/a/x.py": "new\n", "build/out": "1\n"}
     assert "[frame] The task may change only src/a. All else is read-only." in advice(ran)

@@ -5,6 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -41,8 +42,8 @@ class Fence:
 
     def confine(self, policy: Policy) -> Policy:
         """A folder that holds part of the scope stays writable, so that a build can run there."""
-        locks, root = self._locks(), self._snapshots.workspace
-        locks |= set(self._ignored_files({"", *folders_of(locks)}))
+        root = self._snapshots.workspace
+        locks = {*self._locks, *self._ignored_files({"", *folders_of(self._locks)})}
         # As a mount point, a folder cannot be moved away with the locks that it holds.
         rules: dict[str, Access] = dict.fromkeys(folders_of(locks), "write")
         rules |= dict.fromkeys(locks, "read")
@@ -75,7 +76,7 @@ class Fence:
     def _changes_outside(self) -> Iterator[Difference]:
         steps = pairwise(snapshots_of(self._graph.log, self._graph.task.iri))
         own = [(before, after) for before, after in steps if is_by_call(after)]
-        locks = self._locks() if own else set()
+        locks = self._locks if own else set()
         for was_confined, run in groupby(own, lambda step: self._was_confined(step[1])):
             pairs = [(before.workspace_hash, after.workspace_hash) for before, after in run]
             for change in differences(self._snapshots.git, pairs):
@@ -89,6 +90,7 @@ class Fence:
         is_outside = self._has_outside_agent and tool not in OF_TOPOLOGIES
         return self._has_mounts and (tool == "run" or is_outside)
 
+    @cached_property
     def _locks(self) -> set[str]:
         """The topmost paths beyond the scope, by the starting snapshot. They hold all task long."""
         if self._scope.is_read_only:

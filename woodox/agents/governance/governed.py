@@ -1,7 +1,6 @@
 """One task, as its guards see it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from woodox.agents.governance.fence import Fence
@@ -9,30 +8,40 @@ from woodox.agents.governance.scope import Scope
 from woodox.agents.versions import Versions
 from woodox.errors import Refused
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import Frame
+from woodox.ontology.nodes import Frame, Node
 from woodox.settings.schema import Settings
 from woodox.tools.workspace import Workspace
 
 
-@dataclass(frozen=True)
 class Governed:
-    graph: TaskGraph
-    settings: Settings
-    workspace: Workspace
-    versions: Versions
-    sandboxed: bool
+    def __init__(
+        self,
+        graph: TaskGraph,
+        settings: Settings,
+        workspace: Workspace,
+        versions: Versions,
+        sandboxed: bool,
+    ) -> None:
+        self.graph, self.settings = graph, settings
+        self.workspace, self.versions = workspace, versions
+        self._sandboxed = sandboxed
+        self._frame: Frame | None = None
+        self._fence: Fence | None = None
+        graph.listeners.append(self._hear)
 
     def frame(self) -> Frame:
-        return self.graph.get(self.graph.task.frame, Frame)
+        self._frame = self._frame or self.graph.get(self.graph.task.frame, Frame)
+        return self._frame
 
     def fence(self) -> Fence:
-        return Fence(
+        self._fence = self._fence or Fence(
             self.graph,
             self.versions,
             Scope.of(self.frame()),
-            sandboxed=self.sandboxed,
+            sandboxed=self._sandboxed,
             has_outside_agent=self.settings.has_outside_agent,
         )
+        return self._fence
 
     def name(self, path: object) -> str | None:
         """A path as the snapshots have it, once links are resolved. None if they could not."""
@@ -41,3 +50,7 @@ class Governed:
                 name = self.workspace.name(self.workspace.resolve(path))
                 return None if Path(name).is_absolute() else name
         return None
+
+    def _hear(self, node: Node) -> None:
+        if isinstance(node, Frame):
+            self._frame = self._fence = None

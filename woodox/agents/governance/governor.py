@@ -17,7 +17,7 @@ from woodox.tools.workspace import Workspace
 
 
 class Governor:
-    """It is made before the task has a frame, and reads the frame at each call."""
+    """It is made before the task has a frame, and follows the frame as that changes."""
 
     def __init__(
         self,

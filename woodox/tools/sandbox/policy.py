@@ -64,6 +64,11 @@ class Policy:
     def narrowed(self, rules: Mapping[Path, Access]) -> "Policy":
         """With more rules, of which only those for a writable path apply, so none can widen it."""
         narrower = {path: rule for path, rule in rules.items() if self.access(path) == "write"}
+        # Nor may a folder that was opened by name stay open within one that is now locked.
+        opened = (path for path, rule in self.rules.items() if rule == "write")
+        for path in (path for path in opened if not path.is_relative_to(self.scratch)):
+            if any(narrower.get(folder) == "read" for folder in path.parents):
+                narrower[path] = "read"
         return replace(self, rules={**self.rules, **narrower})
 
     def environment(self) -> dict[str, str]:
