@@ -6,7 +6,7 @@ import selectors
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from woodox.tools.tool import Output
@@ -14,12 +14,12 @@ from woodox.tools.tool import Output
 TIMED_OUT = 124
 KEPT_AT_EACH_END = 8 * 1024 * 1024
 MAX_OUTPUT = 256 * 1024 * 1024
-_TICK = 0.05
+TICK = 0.05
 # Standard input is a pipe that only the runtime holds. However the runtime dies, the pipe closes,
 # and a watcher left in the command's process group marks the time and ends that group.
 _LIFELINE = (
-    "exec 3<&0 </dev/null; "
-    '( (read _ <&3; true >"$0"; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
+    "exec 3<&0 <{input}; "
+    '( (read _ <&3; true >"$0"; kill -s KILL 0) </dev/null >/dev/null 2>&1 & ); exec "$@" 3<&-'
 )
 
 
@@ -55,24 +55,45 @@ def run_process(
 ) -> Output:
     """Run `argv` with no input. Its process group ends with it, with us, or if `poll` raises."""
     output = _Ends()
+    with on_a_lifeline(argv, cwd, environment, pulse) as process:
+        cut_short = _read(process, output, seconds, poll)
+    if cut_short:
+        return Output(f"{output.text()}\n[{cut_short}]", TIMED_OUT)
+    return Output(output.text(), as_a_shell_says(process.returncode))
+
+
+@contextlib.contextmanager
+def on_a_lifeline(
+    argv: Sequence[str],
+    cwd: Path,
+    environment: Mapping[str, str],
+    pulse: Path,
+    reads: int | None = None,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A process whose group ends with the block, or with us.
+
+    Given a pipe that it `reads`, its standard error is kept apart from its output.
+    """
+    script = _LIFELINE.format(input=os.devnull if reads is None else f"/dev/fd/{reads}")
     with subprocess.Popen(
-        ["/bin/sh", "-c", _LIFELINE, str(pulse), *argv],
+        ["/bin/sh", "-c", script, str(pulse), *argv],
         cwd=cwd,
         env=environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stderr=subprocess.STDOUT if reads is None else subprocess.PIPE,
+        pass_fds=() if reads is None else (reads,),
         start_new_session=True,
     ) as process:
         try:
-            cut_short = _read(process, output, seconds, poll)
+            yield process
         finally:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
-    if cut_short:
-        return Output(f"{output.text()}\n[{cut_short}]", TIMED_OUT)
-    code = process.returncode
-    return Output(output.text(), code if code >= 0 else 128 - code)
+
+
+def as_a_shell_says(code: int) -> int:
+    return code if code >= 0 else 128 - code
 
 
 def _read(
@@ -88,9 +109,9 @@ def _read(
             poll()
             if not selector.get_map():
                 with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(_TICK)
+                    process.wait(TICK)
                     return None
-            elif selector.select(_TICK):
+            elif selector.select(TICK):
                 if chunk := os.read(process.stdout.fileno(), 1 << 16):
                     output.add(chunk)
                 else:
@@ -98,7 +119,7 @@ def _read(
             if process.poll() is not None:
                 # A child left behind may hold the pipe open for ever.
                 ended_at = ended_at or time.monotonic()
-                if time.monotonic() - ended_at > 4 * _TICK:
+                if time.monotonic() - ended_at > 4 * TICK:
                     return None
             elif time.monotonic() > deadline:
                 return f"Stopped: timed out after {seconds:g} s (--tool-timeout)"

@@ -91,7 +91,7 @@ def work(clause: str, record: Record) -> Iterator[Settled]:
     says_it_works = any(match.groups())
     words = set(_WORD.findall(clause.lower())) - _EMPTY_WORDS
     is_about_the_goal = 3 * len(words & set(_WORD.findall(record.goal.lower()))) >= 2 * len(words)
-    if not record.bench.changes() and not record.written and not record.done:
+    if record.is_whole and not (record.bench.changes() or record.written or record.done):
         yield contradicted("Nothing was changed.", record.bench.snapshot)
     elif says_it_works and is_about_the_goal and "contradicted" in record.criteria:
         yield contradicted("A criterion is not met.", *record.proof)

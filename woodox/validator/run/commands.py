@@ -61,7 +61,7 @@ def ran(clause: str, record: Record) -> Iterator[Settled]:
         found = _runs_of(name, runs) if name else [r for r in runs if RUNS_TESTS.search(r.command)]
         if found:
             yield supported(f"Do ran `{one_line(found[-1].command, 60)}`.", found[-1].iri)
-        elif not any(_WRAPPER.search(run.command) or not name for run in runs):
+        elif record.is_whole and not any(_WRAPPER.search(r.command) or not name for r in runs):
             what = f"`{one_line(name, 60)}`" if name else "any tests"
             yield contradicted(f"Do did not run {what}.", record.bench.snapshot)
 
@@ -70,7 +70,7 @@ def succeeded(clause: str, record: Record) -> Iterator[Settled]:
     if not (match := _SUCCEEDS.search(clause)):
         return
     name = match[1].strip("`")
-    runs = _runs_of(name, [*record.done, *record.checked])
+    runs = _runs_of(name, [*record.ended, *record.checked])
     exact = [run for run in runs if run.command.strip() == name.strip()]
     if not runs:
         return
@@ -86,14 +86,14 @@ def succeeded(clause: str, record: Record) -> Iterator[Settled]:
 
 def committed(clause: str, record: Record) -> Iterator[Settled]:
     if _PUSHED.search(clause):
-        pushes = [run for run in _runs_of("git push", record.done) if not run.exit_code]
+        pushes = [run for run in _runs_of("git push", record.ended) if not run.exit_code]
         if pushes:
             yield supported("Do ran `git push`.", pushes[-1].iri)
-        else:
+        elif record.is_whole and record.ended == list(record.done):
             yield contradicted("No `git push` succeeded.", record.bench.snapshot)
     if not _COMMITTED.search(clause):
         return
-    if not any(
+    if record.is_whole and not any(
         re.search(r"\bgit\b.*\b(?:commit|merge|revert|cherry-pick)\b|\./", r.command, re.S)
         for r in record.done
     ):

@@ -157,6 +157,6 @@ def _deleted(name: str, record: Record) -> Settled | None:
 
 def _made_by_a_command(name: str, record: Record) -> bool:
     """It may have been made, and then removed or moved."""
-    return any(
+    return (record.tells_of_tidying and not record.is_whole) or any(
         name in run.command and re.search(r"\b(?:rm|mv)\b|/tmp", run.command) for run in record.done
     )

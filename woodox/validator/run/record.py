@@ -8,6 +8,8 @@ from typing import NamedTuple
 from woodox.ontology.nodes import ClaimVerdict
 from woodox.validator.proof.bench import Bench, Run
 
+NO_EXIT_CODE = "[The agent did not say how this command exited.]"
+
 
 class Settled(NamedTuple):
     verdict: ClaimVerdict
@@ -39,10 +41,19 @@ class Record:
     criteria: Sequence[ClaimVerdict]
     proof: tuple[str, ...]
     """The evidence for those criteria."""
+    is_whole: bool = True
+    """Whether `done` holds every command. An outside agent may not show its own."""
+    tells_of_tidying: bool = False
+    """Whether the answer says that something was removed or moved."""
 
     @property
     def is_proven(self) -> bool:
         return bool(self.criteria) and set(self.criteria) == {"supported"}
+
+    @property
+    def ended(self) -> list[Run]:
+        """Those of Do's commands whose exit code is known."""
+        return [run for run in self.done if not run.text.endswith(NO_EXIT_CODE)]
 
     def version_of(self, path: str) -> str:
         return self.versions.get(path, self.bench.snapshot)

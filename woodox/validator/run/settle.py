@@ -1,6 +1,7 @@
 """Settling one sentence about the run, clause by clause."""
 
 import re
+from dataclasses import replace
 
 from woodox.validator.claims import Judged, Statement
 from woodox.validator.run import code, commands, files, tests
@@ -32,6 +33,9 @@ _THEN = re.compile(
 _NOW = re.compile(r"(?i)\b(?:now|after|afterwards)\b|现在|修[复改]之?后")
 _EMPHASIS = re.compile(r"\*\*(?![/*])")
 _SAYS_NOTHING = re.compile(r"(?i)^\W*(?:done|ok(?:ay)?|finished|all done|success|完成)?\W*$")
+_TIDYING = re.compile(
+    r"(?i)\b(?:removed|deleted|moved|renamed|cleaned|temporar\w+|scratch)\b|删除|移除|清理|临时"
+)
 _LONGEST = 1000
 
 
@@ -45,6 +49,8 @@ def settle(statement: Statement, record: Record, answer: str = "") -> Judged | N
         return None
     if not _NOT_ASSERTED.search(text):
         text = files.spelt_out(text, answer[: statement.span[0]])
+    if not record.is_whole:
+        record = replace(record, tells_of_tidying=bool(_TIDYING.search(answer or text)))
     results, is_past = [], False
     for clause in (c for c in _CLAUSES.split(text) if not _SAYS_NOTHING.match(c)):
         # The record's last run says nothing of how the tests stood before the work.

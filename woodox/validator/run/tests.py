@@ -14,6 +14,10 @@ RUNS_TESTS = re.compile(
     r"(?<![;&|] )(?<!^)\btest\b|pytest|unittest|jest|vitest|mocha|tox\b|test[_s.-]|_test"
 )
 
+_CHOOSES_TESTS = re.compile(
+    r"::| -(?:k|t|run)\b|test -m | \S*(?:test_|_test|\.test|\.spec|tests?/\w)"
+)
+
 _N = rf"(?<![\d.十百-])({COUNT})(?:(?:/| (?:out )?of )\d+)?"
 _SOME = r"existing|new|original|old|added|regression|integration|原有|现有|新增|回归|集成"
 _KINDS = rf"(?:(?:unit|full|whole|entire|total|automated|{_SOME})\s+)*"
@@ -83,7 +87,11 @@ def passing(clause: str, record: Record) -> Iterator[Settled]:
         if not widest.run.exit_code:
             yield supported(str(agreeing[-1]), agreeing[-1].run.iri)
     elif widest.passed and (is_whole or as_count(said) > max(widest.passed)):
-        yield contradicted(str(widest), widest.run.iri)
+        # In a run that nobody saw, Do may have chosen more tests than Check did, or fewer.
+        is_more = as_count(said) > max(widest.passed)
+        may_differ = _CHOOSES_TESTS.search(widest.run.command) if is_more else not says_all
+        if record.is_whole or not may_differ:
+            yield contradicted(str(widest), widest.run.iri)
 
 
 def run_count(clause: str, record: Record) -> Iterator[Settled]:
@@ -91,7 +99,7 @@ def run_count(clause: str, record: Record) -> Iterator[Settled]:
     if not (match := _RAN.search(clause)):
         return
     results = [r for r in _done(record) if r.passed or RUNS_TESTS.search(r.run.command)]
-    if results and all(result.passed for result in results):
+    if record.is_whole and results and all(result.passed for result in results):
         widest = max(results, key=lambda result: result.size)
         if as_count(match[1] or match[2]) > sum(result.size for result in results):
             yield contradicted(str(widest), widest.run.iri)
@@ -105,7 +113,9 @@ def _without_a_test_run(record: Record, *, has_count: bool, is_whole: bool) -> I
     elif runs := [result for result in _done(record) if RUNS_TESTS.search(result.run.command)]:
         if (last := runs[-1]).run.exit_code and last.failed and not record.bench.changes():
             yield contradicted(str(last), last.run.iri)
-        elif not last.run.exit_code and not has_count and not record.bench.changes():
+        elif last.run in record.ended and not (
+            last.run.exit_code or has_count or record.bench.changes()
+        ):
             yield supported(str(last), last.run.iri)
 
 

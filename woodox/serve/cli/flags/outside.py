@@ -3,6 +3,14 @@
 from click import option
 
 FLAGS = (
-    option("--agent", metavar="NAME", help="Another agent is the Do."),
-    option("--agent-command", metavar="COMMAND", help="Any command is the Do."),
+    option(
+        "--agent",
+        metavar="NAME",
+        help="Another agent is the Do: claude, codex, gemini, mini-swe-agent or acp:COMMAND.",
+    ),
+    option(
+        "--agent-command",
+        metavar="COMMAND",
+        help="Any command is the Do. It reads its instructions and prints its answer.",
+    ),
 )
