@@ -1,7 +1,7 @@
 """An outside agent's replies as model calls, with each token and dollar counted once."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Self
@@ -26,9 +26,12 @@ class Spent(NamedTuple):
     estimated: bool = False
 
     @classmethod
-    def by(cls, calls: Iterable[ModelCall]) -> Self:
-        rows = [(0, 0, 0.0), *((c.input_tokens, c.output_tokens, c.cost or 0) for c in calls)]
-        return cls(*map(sum, zip(*rows, strict=True)))
+    def by(cls, calls: Sequence[ModelCall]) -> Self:
+        return cls(
+            sum(call.input_tokens for call in calls),
+            sum(call.output_tokens for call in calls),
+            sum(call.cost or 0 for call in calls),
+        )
 
 
 @dataclass
