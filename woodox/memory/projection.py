@@ -1,7 +1,10 @@
 """L3: the part of a task's graph that one role needs now, as a tree cut to a token budget."""
 
 import json
+import re
 import threading
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +14,7 @@ from pyld import jsonld
 from woodox.memory.lineage import earlier_tasks, steers, wholes
 from woodox.memory.task_graph import TaskGraph
 from woodox.memory.views import outline
-from woodox.ontology.terms import CONTEXT, PREFIXES, Document
+from woodox.ontology.terms import CONTEXT, PREFIXES, WX, Document
 from woodox.text import clip, estimate_tokens, one_line
 
 _QUERIES = Path(__file__).with_name("projections")
@@ -37,10 +40,7 @@ def project(graph: TaskGraph, role: str, tokens: int) -> Document:
         assert isinstance(found, pyoxigraph.QueryTriples)
         triples.extend(found)
     lines = pyoxigraph.serialize(dict.fromkeys(triples), format=pyoxigraph.RdfFormat.N_QUADS) or b""
-    with _PYLD:
-        flat = jsonld.from_rdf(lines.decode(), {"useNativeTypes": True})
-        view: Document = jsonld.frame(flat, {"@context": CONTEXT, "@type": "wx:Task"})
-    del view["@context"]
+    view = deepcopy(_framed(lines.decode()))
     limit = tokens * 3
     while estimate_tokens(json.dumps(view, ensure_ascii=False)) > tokens and limit > _SHORTEST:
         limit = max(limit // 2, _SHORTEST)
@@ -48,6 +48,18 @@ def project(graph: TaskGraph, role: str, tokens: int) -> Document:
     if brief := (graph.log.node(graph.task.frame or "") or {}).get("brief"):
         view["brief"] = clip(brief, limit)
     return view | {"steers": steers(graph.log, graph.task.iri), "earlier": _earlier(graph, tokens)}
+
+
+@lru_cache(maxsize=64)
+def _framed(triples: str) -> Document:
+    # PyLD goes through its context several times a call, so it gets only the terms in use.
+    used = set(re.findall(rf"<{WX}(\w+)>", triples))
+    context = {k: v for k, v in CONTEXT.items() if k in used or k in PREFIXES or k == "@version"}
+    with _PYLD:
+        flat = jsonld.from_rdf(triples, {"useNativeTypes": True})
+        view: Document = jsonld.frame(flat, {"@context": context, "@type": "wx:Task"})
+    del view["@context"]
+    return view
 
 
 def _earlier(graph: TaskGraph, tokens: int) -> list[str]:

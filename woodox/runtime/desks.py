@@ -20,13 +20,14 @@ from woodox.models.prices import Prices
 from woodox.ontology.nodes import Step
 from woodox.runtime.depot import Equipment
 from woodox.runtime.leftovers import scratch_folder
+from woodox.runtime.team.crew import Assignment
 from woodox.runtime.toolbox import ToolContext, tools_for
 from woodox.runtime.watch.consent import Approver, Consent, Terminal
 from woodox.runtime.watch.monitor import TaskMonitor
-from woodox.tools.copy import CopiedWorkspace, Copy
+from woodox.tools.copy import CopiedWorkspace
 from woodox.tools.gate import Hooks, SystemCallGate
 from woodox.tools.sandbox import git
-from woodox.tools.sandbox.policy import Access, Policy
+from woodox.tools.sandbox.policy import Policy
 from woodox.tools.secrets import Secrets
 from woodox.tools.shell import DEFAULT_SECONDS, Shell
 from woodox.tools.workspace import Workspace
@@ -39,9 +40,9 @@ def set_up_desk(
     monitor: TaskMonitor,
     ownership: Ownership,
     approve: Approver | Terminal | None,
-    copy: Copy | None,
+    part: Assignment | None,
 ) -> Desk:
-    task, settings = graph.task, kit.settings
+    task, settings, copy = graph.task, kit.settings, part.copy if part else None
     # One salt for a task and its parts, so that a mask means the same to each.
     outermost = next(iter(wholes(graph.log, task.iri)), task.iri)
     secrets = Secrets({**os.environ, **kit.secrets}, Safe(store.live_folder(outermost)).salt())
@@ -53,15 +54,18 @@ def set_up_desk(
     versions = Versions(graph, store, scratch, copy.folder if copy else None)
     journal = Journal(graph.log, task.iri)
 
+    if part:
+        # A commit from a copy would reach the user's repository before any merge.
+        policy = part.policy.narrowed(dict.fromkeys(git.data_folders(original.root), "read"))
+    else:
+        policy = Policy.of(original, scratch / "do", network=settings.allow_network)
+
     # A scratch folder each, so that nothing Do leaves in a cache can sway Check.
     def shell(role: str) -> Shell:
         (scratch / role).mkdir(exist_ok=True)
-        policy = Policy.of(original, scratch / role, network=settings.allow_network)
-        if copy:  # A commit from a copy would reach the user's repository before any merge.
-            history: dict[Path, Access] = dict.fromkeys(git.data_folders(original.root), "read")
-            policy = replace(policy, rules={**policy.rules, **history})
+        own = policy.with_scratch(scratch / role)
         seconds = settings.tool_timeout or DEFAULT_SECONDS
-        return Shell(policy, kit.sandboxed, monitor.poll, seconds, ownership.pulse, copy=copy)
+        return Shell(own, kit.sandboxed, monitor.poll, seconds, ownership.pulse, copy=copy)
 
     def before(tool: str, arguments: Mapping[str, Any]) -> None:
         monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")

@@ -170,8 +170,7 @@ class TaskRun:
             start_where_whole_did(graph)
         elif graph.task.start_snapshot is None:
             inherit_start(graph, has_checks=bool(kit.settings.check or graph.task.workflow))
-        copy = part.copy if part else None
-        desk = set_up_desk(kit, self.store, graph, monitor, ownership, self.approve, copy)
+        desk = set_up_desk(kit, self.store, graph, monitor, ownership, self.approve, part)
         if graph.task.frame is None and part:
             prepare_copy(desk, part.step)
         elif graph.task.frame is None and graph.task.follows:

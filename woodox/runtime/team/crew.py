@@ -17,6 +17,7 @@ from woodox.runtime.team.roster import Roster
 from woodox.runtime.team.site import copy_for
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.tools.copy import Copy
+from woodox.tools.sandbox.policy import Policy
 
 _TICK = 0.05
 
@@ -25,6 +26,8 @@ _TICK = 0.05
 class Assignment:
     step: Step
     copy: Copy
+    policy: Policy
+    """The sandbox of the whole."""
     whole: TaskMonitor
     max_cycles: int | None
 
@@ -59,7 +62,8 @@ class Crew:
                 for step in due:
                     self.monitor.poll()
                     copy = copy_for(self.desk, self.store, step)
-                    assignment = Assignment(step, copy, self.monitor, max_cycles)
+                    policy = self.desk.shell.policy
+                    assignment = Assignment(step, copy, policy, self.monitor, max_cycles)
                     running[threads.submit(self.carry_out, assignment)] = step
                     had_turn.add(step.iri)
                 if not running:

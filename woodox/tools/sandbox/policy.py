@@ -64,6 +64,13 @@ class Policy:
     def access(self, path: Path) -> Access:
         return _access(self.rules, path)
 
+    def with_scratch(self, scratch: Path) -> "Policy":
+        """The same with another scratch folder, at a fraction of the cost of `of`."""
+        rules = {p: rule for p, rule in self.rules.items() if not p.is_relative_to(self.scratch)}
+        scratch = scratch.resolve()
+        rules |= dict.fromkeys([scratch, *(scratch / name for name in PRIVATE_FOLDERS)], "write")
+        return replace(self, scratch=scratch, rules=rules)
+
     def narrowed(self, rules: Mapping[Path, Access]) -> "Policy":
         """With more rules, of which only those for a writable path apply, so none can widen it."""
         narrower = {path: rule for path, rule in rules.items() if self.access(path) == "write"}
