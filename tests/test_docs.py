@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("setting", sorted(Settings.model_fields.keys() - {"members"}))
+@pytest.mark.parametrize("setting", sorted(Settings.model_fields.keys() - {"members", "agents"}))
 def test_each_setting_has_a_flag_and_is_documented(setting):
     flag = f"--{setting.replace('_', '-')}"
     assert any(flag in p.opts for command in woodox.commands.values() for p in command.params)

@@ -21,6 +21,10 @@ class ContextTooLong(ModelError):
     """The model refused a prompt for its size. A smaller one may do."""
 
 
+class AgentFailed(ModelError):
+    """An outside agent died, hung or made no sense. Work that it left can still be checked."""
+
+
 class ToolError(WoodoxError):
     """A tool could not do what was asked. The agent is told, and goes on."""
 

@@ -291,3 +291,10 @@ def test_parallel_branches_and_runs_are_kept_apart(is_async):
     results = {t["goal"]: sorted(n["text"] for n in nodes("ToolResult", t["task"])) for t in tasks}
     assert results == {"a": ["aL", "aR"], "b": ["bL", "bR"]}
     assert command("fsck")[0] == 0
+
+
+def test_a_command_that_only_the_graph_saw_is_no_false_claim():
+    report = agent(saving("calc.py", FIXED), "I ran pytest.", checks=[CHECK]).invoke(FIX_IT)[
+        "woodox"
+    ]
+    assert (report["status"], last().verdict.claims[-1].verdict) == ("completed", "unverifiable")

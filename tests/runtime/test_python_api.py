@@ -25,8 +25,11 @@ def statuses(runtime):
 def test_the_public_names():
     assert woodox.__all__ == [
         "Event",
+        "GraphRecorder",
         "Runtime",
         "TaskResult",
+        "ToolGuard",
+        "Topology",
         "UsageError",
         "Verdict",
         "WoodoxError",

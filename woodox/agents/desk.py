@@ -18,6 +18,8 @@ from woodox.tools.gate import Outcome, SystemCallGate
 from woodox.tools.secrets import Secrets
 from woodox.tools.shell import Shell
 
+_OUTSIDE_CONTEXT = 400_000
+
 
 class Monitor(Protocol):
     """The runtime's hold on the agents."""
@@ -67,6 +69,8 @@ class Desk:
         return Workflow.model_validate_json(text) if text else None
 
     def context_tokens(self, role: Role) -> int:
+        if role == "do" and self.settings.has_outside_agent:
+            return self.settings.context_tokens or _OUTSIDE_CONTEXT
         return self.settings.context_tokens or self.models[role].context_tokens
 
     def frame(self) -> Frame:

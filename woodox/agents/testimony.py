@@ -7,6 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from woodox.agents.desk import Desk
+from woodox.agents.guest import Guest
+from woodox.agents.outside.history import can_vouch, shows_every_command
 from woodox.agents.transcript import finished, read_arguments
 from woodox.memory.blackboard import read_whole
 from woodox.memory.lineage import merged_parts
@@ -76,6 +78,7 @@ class Testimony:
             versions=self._versions,
             criteria=[claim.verdict for claim in criteria],
             proof=tuple(iri for claim in criteria for iri in claim.evidence),
+            is_whole=self._sees_every_command(),
         )
 
     def sources(self, answer: str) -> list[Source]:
@@ -83,7 +86,7 @@ class Testimony:
         sources, room = list(self._cited_files(answer)), _MOST_CHARACTERS
         changed = [path for path, _, _ in self._desk.bench.changes()]
         for call in reversed(self._by_do()):
-            if call.tool in _NO_WITNESSES:
+            if call.tool in _NO_WITNESSES or not can_vouch(self._desk, call.tool):
                 continue
             iri, text = call.result, self._result(call)
             asked = " ".join(map(str, self._arguments(call).values()))
@@ -95,6 +98,12 @@ class Testimony:
             if not is_own and (room := room - len(text)) > 0:
                 sources.append(Source(iri, text))
         return sources
+
+    def _sees_every_command(self) -> bool:
+        if isinstance(self._desk.models["do"], Guest):
+            return False
+        calls = self._by_do() if self._desk.settings.has_outside_agent else ()
+        return shows_every_command((call.tool, self._arguments(call)) for call in calls)
 
     def _cited_files(self, answer: str) -> Iterator[Source]:
         bench, names = self._desk.bench, set(PATH.findall(answer))

@@ -63,6 +63,11 @@ class Versions:
             self.actions += 1
             self._close_call(call, *self._open_call or (0, self._named_file(tool, arguments)))
 
+    def so_far(self, call: str, began: float) -> None:
+        """Like `after`, for a program that runs on: what it writes next is still Do's."""
+        self._close_call(call, began, None)
+        self._open_call = began, None
+
     def take(self) -> Snapshot:
         """Look at every file, so that proof never rests on the watcher."""
         self._close_broken_call()

@@ -210,6 +210,7 @@ class ModelCall(Activity):
     reply: Iri | None = None
     cost: float | None = None
     steers: int | None = None
+    session: Text | None = None
 
 
 class ToolCall(Activity):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from woodox.agents.governance.limits import demand_enforceable
+from woodox.agents.outside.choosing import demand_agent
 from woodox.errors import UsageError
 from woodox.models.choose import EMBEDDED, open_model
 from woodox.models.on_demand import OnDemand
@@ -88,6 +89,8 @@ class Depot:
     def equip(self, workspace: Path, settings: Settings, watcher: Watcher | None) -> Equipment:
         notify = notifier(watcher)
         _keep_config_apart(workspace, *settings.allow_path)
+        if settings.has_outside_agent:
+            demand_agent(settings, workspace)
         gates = Gates(settings.shapes)
         stages()
         if settings.search:

@@ -11,7 +11,7 @@ from woodox.agents.lead.leader import Leader
 from woodox.agents.outside.doer import OutsideDo
 from woodox.agents.plan import adopt, make_plan, plan_in_one_step
 from woodox.agents.topologies import has_parts, has_plan
-from woodox.errors import BudgetSpent, ModelError, PlanIsWrong, Stopped
+from woodox.errors import AgentFailed, BudgetSpent, ModelError, PlanIsWrong, Stopped
 from woodox.memory import views
 from woodox.memory.blackboard import read_whole
 from woodox.ontology.nodes import Claim, GateName, GateReport, Phase, Status, Verdict
@@ -128,7 +128,9 @@ class Phases:
             if now.is_rewording:
                 after = now.then("check", spent=str(error))
             # The work may be whole although Do had no step left in which to say so.
-            elif isinstance(error, BudgetSpent) and desk.versions.take() != desk.versions.start:
+            elif isinstance(error, BudgetSpent | AgentFailed) and (
+                desk.versions.take() != desk.versions.start
+            ):
                 after = now.then("check", answer="", spent=str(error))
             else:
                 raise

@@ -55,6 +55,12 @@ class Recording:
         if self._graph.task.status in ("running", "paused") or not self._graph.task.snapshot:
             raise UsageError(f"{task} has not run to an end, so there is nothing to compare with.")
         self._set_up = last_set_up(log, task)
+        kept = self._set_up.settings
+        if agent := kept.get("agent") or kept.get("agent_command"):
+            raise UsageError(
+                f"{task} was done by another agent ({one_line(agent)}), which cannot be given "
+                "recorded replies. Use `woodox fork` to run it again from a step."
+            )
         self.goal = self._graph.task.goal
         self.is_small = "do" in self._set_up.small_roles
         self.context_tokens = self._set_up.context_tokens

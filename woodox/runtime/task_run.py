@@ -145,7 +145,7 @@ class TaskRun:
                     )
                 for tool in tools_of_topology(crew):
                     desk.gate.offer(tool)
-                if not desk.is_led("do"):
+                if not (desk.is_led("do") or desk.settings.has_outside_agent):
                     demand_room(desk)
                 run_topology(graph, phases)
         finally:

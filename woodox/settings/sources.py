@@ -16,6 +16,7 @@ from woodox.settings.servers import read_servers
 
 SETTINGS_FILE = "woodox.toml"
 DEFAULT_QUERY_TIMEOUT = 30.0
+_THE_DO = ("agent", "agent_command")
 
 
 class Given(NamedTuple):
@@ -86,6 +87,9 @@ def gather(
     # The user's servers do not start in a workspace, whose files could stand in for their own.
     layers = [(users, config_folder()), (own, file.parent), *((each, workspace) for each in above)]
     given = {name: each for layer, _ in layers for name, each in layer.items()}
+    # Whichever way the highest layer names the Do outranks the other.
+    if naming := [each for each, _ in layers if any(each[n].value for n in each.keys() & _THE_DO)]:
+        given = {n: each for n, each in given.items() if n not in _THE_DO or n in naming[-1]}
     if "mcp" in given:
         counting = layers[-2:] if "mcp" in kept else layers
         given["mcp"] = Given(_all_servers(counting, workspace), given["mcp"].origin)

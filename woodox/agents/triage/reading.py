@@ -27,6 +27,9 @@ def classify(desk: Desk, fixed: Level | None) -> tuple[GoalKind, Level, str]:
     has_checks, has_tools = bool(desk.settings.check), bool(desk.own_tools)
     # The kind only chooses the proof, so it can stay open where the proof is given.
     kind = kind_by_rule(words, has_checks) or ("other" if has_checks or fixed == "L0" else None)
+    if desk.settings.has_outside_agent and not fixed:
+        kind = kind or classify(desk, "L1")[0]
+        return kind, "L1", "The agent makes its own plan, and has its own tools."
     level, cue, is_sure = (
         Ruling(fixed, "")
         if fixed

@@ -97,16 +97,16 @@ def _wanted(workspace: Path, home: Path, network: bool) -> tuple[set[Path], set[
     paths = {*toolchains.needed(workspace, home, network)}
     if repository := nearest(".git", workspace):
         paths |= {repository.parent, *git.pointed_to(repository)}
-    links = {*_links_on_the_way(Path.home())}
+    links = {*links_on_the_way(Path.home())}
     for entry in toolchains.entries(home):
         if entry.name[0] != "." and entry.name not in _APPLICATION_DATA:
             (links if entry.is_symlink() else paths).add(entry)
     paths = {path for path in paths if os.access(path, os.F_OK)}
-    links |= {link for path in paths for link in _links_on_the_way(path)}
+    links |= {link for path in paths for link in links_on_the_way(path)}
     return {path.resolve() for path in paths}, links
 
 
-def _links_on_the_way(path: Path) -> Iterator[Path]:
+def links_on_the_way(path: Path) -> Iterator[Path]:
     for _ in range(_MOST_LINKS):
         steps = (*reversed(path.parents), path)
         if (step := next(filter(os.path.islink, steps), None)) is None:

@@ -18,7 +18,7 @@ _TOOLCHAINS = (
     "Library/Python",
 )
 # Without a network, what was downloaded before is all there is. With one, caches are private.
-_DOWNLOADS = (".cargo/registry", ".cargo/git", ".m2/repository")
+DOWNLOADS = (".cargo/registry", ".cargo/git", ".m2/repository")
 # These name the user and their package mirrors, and sometimes a login too.
 _SETTINGS = (
     *(".gitconfig", ".config/git/config", ".cargo/config", ".cargo/config.toml", ".npmrc"),
@@ -34,12 +34,12 @@ _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
 
 
 def needed(workspace: Path, home: Path, network: bool) -> Iterator[Path]:
-    yield from (home / name for name in (*_TOOLCHAINS, *(() if network else _DOWNLOADS)))
+    yield from (home / name for name in (*_TOOLCHAINS, *(() if network else DOWNLOADS)))
     yield from (home / name for name in _SETTINGS if not _holds_login(home / name))
     yield Path("/etc/resolv.conf")
     # Check falls back on our own Python where the workspace and PATH have no pytest.
     for python in (Path(sys.executable), Path(sys.executable).resolve()):
-        yield from _installation(python.parent)
+        yield from installation(python.parent)
     for variable in _VARIABLES:
         yield from paths_in(variable)
     on_path = paths_in("PATH")
@@ -47,10 +47,10 @@ def needed(workspace: Path, home: Path, network: bool) -> Iterator[Path]:
     yield from (folder for folder in on_path if not folder.is_relative_to(workspace))
     environments = [e / "bin" for e in entries(workspace) if os.access(e / "pyvenv.cfg", os.F_OK)]
     for folder in dict.fromkeys([*on_path, *environments]):
-        yield from _installation(folder)
+        yield from installation(folder)
         for link in _linked_programs(folder):
             yield link
-            yield from _installation(Path(os.path.realpath(link)).parent)
+            yield from installation(Path(os.path.realpath(link)).parent)
 
 
 def settings_with_logins(home: Path) -> list[Path]:
@@ -69,7 +69,7 @@ def entries(folder: Path) -> list[Path]:
         return []
 
 
-def _installation(folder: Path) -> Iterator[Path]:
+def installation(folder: Path) -> Iterator[Path]:
     """A `bin` folder, with the libraries that its programs expect beside it."""
     real = Path(os.path.realpath(folder))
     if real.name in ("bin", "sbin"):
