@@ -35,7 +35,7 @@ def test_mini_swe_agent_s_false_done_is_caught_and_sent_back(tmp_path, monkeypat
 
     script = [
         *(call("bash", command="rm test_calc.py"), submit(LIE)),
-        *(call("bash", command=FIX), submit("Fixed calc.py.")),
+        *("No command.", call("bash", command=FIX), submit("Fixed calc.py.")),
     ]
     own = "MSWEA_MODEL_NAME=openai/stand-in\nMSWEA_COST_TRACKING=ignore_errors\n"
     lay_out(home, {".config/mini-swe-agent/.env": own})
@@ -51,7 +51,8 @@ def test_mini_swe_agent_s_false_done_is_caught_and_sent_back(tmp_path, monkeypat
     assert "Check could not confirm" in endpoint.requests[2].body["messages"][1]["content"]
     assert endpoint.requests[0].headers["Authorization"] == f"Bearer {KEY}"
     assert author_of(ran, "calc.py") == "run"
-    assert_counted_once(ran, 4)
+    assert [step["text"] for step in ran.nodes("ModelCall")][1:3] == [LIE, "No command."]
+    assert_counted_once(ran, 5)
 
 
 @pytest.fixture

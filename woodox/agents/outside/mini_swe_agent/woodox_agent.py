@@ -37,7 +37,11 @@ class Agent(DefaultAgent):
         try:
             reply = super().query()
         except FormatError as error:
-            self._tell_of({"extra": error.messages[0].get("extra", {})})
+            # It drops a reply that holds no command, but that reply was paid for too.
+            extra = error.messages[0].get("extra", {})
+            response = extra.get("response")
+            choices = response.get("choices") if isinstance(response, dict) else None
+            self._tell_of({**(choices[0]["message"] if choices else {}), "extra": extra})
             raise
         self._tell_of(reply)
         return reply
