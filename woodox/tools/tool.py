@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from typing import Annotated, Any, Generic, NamedTuple, ParamSpec, TypeVar, get_type_hints
+from weakref import WeakKeyDictionary
 
-from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import PydanticSerializationError, to_json
@@ -42,15 +43,12 @@ class Tool(Generic[P, R]):
                 f"'{self.name}' cannot name a tool. Use a function with an ASCII name."
             )
         try:
-            config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-            self._arguments = create_model(self.name, __config__=config, **_fields(function))
-            parameters = self._arguments.model_json_schema(schema_generator=_Untitled)
+            self._arguments, parameters = _signature(function)
         except (PydanticUserError, NameError) as error:
             raise UsageError(
                 f"The parameters of {self.name} have no JSON schema. Use JSON types or pydantic "
                 f"models. ({str(error).splitlines()[0]})"
             ) from error
-        parameters.pop("title", None)
         self.schema = {
             "name": self.name,
             "description": inspect.getdoc(function) or "",
@@ -92,6 +90,22 @@ class Tool(Generic[P, R]):
         except PydanticSerializationError:
             # Stray bytes or a cycle. The tool has run, so the agent must not be told it failed.
             return Output(repr(value))
+
+
+# Each task and part binds the built-in tools anew, and a schema takes milliseconds.
+_SIGNATURES: WeakKeyDictionary[object, tuple[type[BaseModel], dict[str, Any]]] = WeakKeyDictionary()
+
+
+def _signature(function: Callable[..., Any]) -> tuple[type[BaseModel], dict[str, Any]]:
+    if (method := getattr(function, "__func__", None)) and method in _SIGNATURES:
+        return _SIGNATURES[method]
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    arguments = create_model(function.__name__, __config__=config, **_fields(function))
+    parameters = arguments.model_json_schema(schema_generator=_Untitled)
+    parameters.pop("title", None)
+    if method:
+        _SIGNATURES[method] = arguments, parameters
+    return arguments, parameters
 
 
 def _fields(function: Callable[..., Any]) -> dict[str, Any]:

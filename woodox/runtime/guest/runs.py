@@ -36,7 +36,7 @@ class RecordedRun:
     def end(self, answer: str, error: BaseException | None) -> None:
         with self._held:
             ending = _raised(error) if error else ("unverified", _UNJUDGED)
-            clear_away(self._store, _close(self._log, self.task, *ending, output=answer))
+            clear_away(self._store, self._log, _close(self._log, self.task, *ending, output=answer))
 
 
 class CheckedRun:
