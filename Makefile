@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# Modules are compiled on first use, and kept: most of those installed are never imported.
+export PYTHONDONTWRITEBYTECODE :=
 
 .PHONY: install demo test lint benchmark
 
@@ -8,7 +10,7 @@ install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[local,dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[local,dev]'
 	touch $@
 
 demo: $(READY)

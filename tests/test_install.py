@@ -42,14 +42,15 @@ def test_it_runs_from_a_wheel_and_from_a_git_url(tmp_path):
     for arguments in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "All"]):
         sh("git", *arguments, cwd=source)
     sh(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, source)
-    sh(sys.executable, "-m", "venv", programs.parent)
+    sh(sys.executable, "-m", "venv", "--without-pip", programs.parent)
+    pip = sys.executable, "-m", "pip", "--python", programs / "python"
 
-    sh(programs / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
-    assert "torch" not in sh(programs / "pip", "list")
+    sh(*pip, "install", "--no-compile", *tmp_path.glob("*.whl"))
+    assert "torch" not in sh(*pip, "list")
     assert runs_a_task(programs / "woodox", tmp_path / "from-wheel")
     embedded = subprocess.run([programs / "woodox", "run", "Fix"], cwd=source, capture_output=True)
     assert (embedded.returncode, b"`local` extra" in embedded.stderr) == (2, True)
 
-    sh(programs / "pip", "uninstall", "-y", "woodox")
-    sh(programs / "pip", "install", f"git+{source.as_uri()}")
+    sh(*pip, "uninstall", "-y", "woodox")
+    sh(*pip, "install", "--no-compile", f"git+{source.as_uri()}")
     assert runs_a_task(programs / "woodox", tmp_path / "from-git")
