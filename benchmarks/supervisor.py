@@ -110,7 +110,7 @@ def report(readings: list[Reading]) -> str:
     groups = {"all": readings}
     for each in sorted(readings, key=lambda each: each.label.language):
         groups.setdefault(f"in {each.label.language}", []).append(each)
-    for decider in ("rule", "model", "default"):
+    for decider in ("rule", "wording", "model"):
         groups[f"by {decider}"] = [each for each in readings if each.decider == decider]
     lines = [f"{'':<12}{'goals':>5}  {'level (95% interval)':<22}kind (95% interval)"]
     for name, group in groups.items():

@@ -94,5 +94,5 @@ def search_for_the_best(request: str) -> str | None:
     return ", with ".join(signs[:2]) if len(signs) >= enough else None
 
 
-def may_be_open(request: str) -> bool:
-    return any(found(sign, request) for sign in (*_SEARCHING, *_AIMING))
+def is_prescribed(request: str) -> bool:
+    return bool(found(_THE_PROGRAM_TRIES, request))

@@ -63,6 +63,10 @@ def separable_parts(request: str) -> str | None:
     return next(filter(None, map(_one_job_for_each, sentences(request)[:2])), None)
 
 
+def is_one_job(request: str) -> bool:
+    return bool(found(f"{_IN_ORDER}|{_OF_ONE_THING}", request) or re.match(_SLIGHT, request))
+
+
 def _one_job_for_each(sentence: str) -> str | None:
     sentence = re.split(r"\b(?:so that|because)\b|以便|因为", sentence)[0]
     is_a_job = opening_kind(sentence) not in (None, "question") or found(_WANTS, sentence)
@@ -77,10 +81,6 @@ def _one_job_for_each(sentence: str) -> str | None:
     if sentence.count(FILE) >= _ENOUGH:
         return f"the same job for {sentence.count(FILE)} files"
     return (unit := found(_UNITS, sentence)) and f"a list of {listed}, with '{unit}'"
-
-
-def may_have_parts(request: str) -> bool:
-    return longest_list(request) >= _ENOUGH
 
 
 def _jobs(request: str) -> int:

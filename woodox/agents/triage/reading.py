@@ -1,4 +1,7 @@
-"""By rule where the rules can tell, otherwise by the model, and failing that by default."""
+"""By rule where the rules can tell, otherwise by the model, and failing that by wording."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -8,7 +11,8 @@ from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
 from woodox.agents.triage.kinds import kind_of
 from woodox.agents.triage.openings import is_chore
-from woodox.agents.triage.rules import Ruling, level_of
+from woodox.agents.triage.rules import Ruling, level_of, likely_kind
+from woodox.agents.triage.wording import Wording
 from woodox.agents.triage.words import Words
 from woodox.ontology.nodes import GoalKind, Level
 from woodox.text import clip, inert, one_line
@@ -21,31 +25,52 @@ class Classification(BaseModel):
     level: Level
 
 
+class Reading(NamedTuple):
+    kind: GoalKind
+    is_kind_sure: bool
+    ruling: Ruling
+
+
 def classify(desk: Desk, fixed: Level | None) -> tuple[GoalKind, Level, str]:
     """The goal's kind and level, and who chose the level on what cue."""
-    words = Words.of(desk.graph.task.goal)
     has_checks, has_tools = bool(desk.settings.check), bool(desk.own_tools)
-    # The kind only chooses the proof, so it can stay open where the proof is given.
-    kind = kind_by_rule(words, has_checks) or ("other" if has_checks or fixed == "L0" else None)
-    level, cue, is_sure = (
-        Ruling(fixed, "")
-        if fixed
-        else level_of(words, kind, desk.bench.files(), has_checks=has_checks, has_tools=has_tools)
+    files = () if fixed else desk.bench.files()
+    kind, is_kind_sure, (level, cue, by, is_sure) = read(
+        desk.graph.task.goal, files, fixed, has_checks=has_checks, has_tools=has_tools
     )
-    reading = None if kind and is_sure else _ask(desk)
-    # A fix and a feature need the strictest proof, so a wrong default completes nothing falsely.
-    kind = kind or (reading.kind if reading else "fix" if level == "L6" else "feature")
-    cue = inert(one_line(cue))
+    answer = None if is_kind_sure and is_sure else _ask(desk)
+    kind = answer.kind if answer and not is_kind_sure else kind
     if fixed:
         return kind, level, "Level fixed by the user."
-    if is_sure:
-        return kind, level, f"Classified by rule: {cue}."
-    if reading is None:
-        return kind, level, f"Classified by default: {cue}."
+    # The wording is sure only of an ordinary job, which a goal of unknown kind may not be.
+    if answer is None or (is_sure and by == "rule"):
+        return kind, level, f"Classified by {by}: {inert(one_line(cue))}."
     # A wrong L0 leaves Do with no tools.
     needs_tools = kind != "question" or has_checks or has_tools
-    level = "L1" if reading.level == "L0" and needs_tools else reading.level
+    level = "L1" if answer.level == "L0" and needs_tools else answer.level
     return kind, level, "Classified by the model: no rule could tell."
+
+
+def read(
+    goal: str,
+    files: Sequence[str],
+    fixed: Level | None = None,
+    *,
+    has_checks: bool = False,
+    has_tools: bool = False,
+) -> Reading:
+    """All that can be told with no language model."""
+    words = Words.of(goal)
+    wording, by_rule = Wording(words), kind_by_rule(words, has_checks)
+    # The kind only chooses the proof, so it can stay open where the proof is given.
+    is_given = has_checks or fixed == "L0"
+    kind = (by_rule or "other") if is_given else likely_kind(words, wording, by_rule)
+    ruling = (
+        Ruling(fixed, "")
+        if fixed
+        else level_of(words, wording, kind, files, has_checks=has_checks, has_tools=has_tools)
+    )
+    return Reading(kind, is_given or kind == by_rule, ruling)
 
 
 def kind_by_rule(words: Words, has_checks: bool) -> GoalKind | None:
@@ -57,7 +82,7 @@ def _ask(desk: Desk) -> Classification | None:
     settings = desk.settings
     if settings.has_outside_agent and not (settings.model or settings.base_url):
         return None
-    # A small model calls every question L0, and reads jobs no better than the default does.
+    # A small model calls every question L0, and reads jobs no better than the wording does.
     if desk.is_led("supervisor"):
         return None
     listing = file_listing(desk, desk.context_tokens("supervisor"))

@@ -1,17 +1,18 @@
-"""The rules for a goal's level, in the order in which they are tried."""
+"""A goal's kind and level without a language model: by a cue, or else by its wording."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from woodox.agents.triage import openness, parts, scale, size, urgency
+from woodox.agents.triage import knowledge, openness, parts, scale, urgency
 from woodox.agents.triage.kinds import SMALL_TALK
 from woodox.agents.triage.openings import opening_kind
+from woodox.agents.triage.wording import Wording
 from woodox.agents.triage.words import Words, sentences
 from woodox.ontology.nodes import GoalKind, Level
 
 # In bytes, so that a Chinese character weighs about as much as the letters that it stands for.
 _ONE_LINE = 160
-_FEW_WORDS = 90
+_FEW_WORDS = 18
 # Size comes before haste, as a tight budget would starve a large job.
 _JOBS: tuple[tuple[Level, Callable[[str], str | None]], ...] = (
     ("L4", openness.several_tries),
@@ -20,33 +21,86 @@ _JOBS: tuple[tuple[Level, Callable[[str], str | None]], ...] = (
     ("L3", parts.separable_parts),
     ("L4", openness.search_for_the_best),
 )
+# What looks like these levels, and is not.
+_VETOES: dict[Level, Callable[[str], bool]] = {
+    "L3": parts.is_one_job,
+    "L4": openness.is_prescribed,
+    "L5": scale.is_a_piece,
+    "L6": urgency.is_calm,
+}
+# How likely a reading must be, where a wrong one costs tools, money, time or strength of proof.
+_LEAST_FOR_LEVEL = {"L0": 0.65, "L3": 0.5, "L4": 0.55, "L5": 0.5, "L6": 0.55}
+_LEAST_FOR_KIND = {"question": 0.6, "other": 0.5}
+_LEAST_AGAINST_A_VERB = 0.7
+_PLAINLY_ORDINARY = 0.65
 
 
 class Ruling(NamedTuple):
     level: Level
     cue: str
+    by: str = "rule"
     is_sure: bool = True
-    """If not, the level is only a default, which is never L0 nor above L2."""
+    """If not, a capable model would read the goal better."""
+
+
+def likely_kind(words: Words, wording: Wording, by_rule: GoalKind | None) -> GoalKind:
+    # A fix and a feature need the strictest proof, so a wrong default completes nothing falsely.
+    if _is_terse(words):
+        return by_rule or "feature"
+    chances = wording.kinds
+    allowed = (k for k in chances if k == by_rule or chances[k] >= _LEAST_FOR_KIND.get(k, 0))
+    kind = max(allowed, key=chances.__getitem__)
+    if by_rule in (None, "question") or by_rule != opening_kind(words.request):
+        return kind
+    # Whoever opens with an order to change something wants more than an answer.
+    return kind if kind != "question" and chances[kind] >= _LEAST_AGAINST_A_VERB else by_rule
 
 
 def level_of(
-    words: Words, kind: GoalKind | None, files: Sequence[str], *, has_checks: bool, has_tools: bool
+    words: Words,
+    wording: Wording,
+    kind: GoalKind,
+    files: Sequence[str],
+    *,
+    has_checks: bool,
+    has_tools: bool,
 ) -> Ruling:
-    if kind == "question":
-        return _of_question(words, files, has_tools=has_checks or has_tools)
     request = words.request
+    is_one_line = not words.is_pasted and _size(words) <= _ONE_LINE and "\n" not in request
+    if kind == "question":
+        ruling = _of_question(words, files, has_tools=has_checks or has_tools)
+        if ruling.level != "L1" or _is_terse(words) or (has_checks and is_one_line):
+            return ruling
+        may_be_instant = is_one_line and not ruling.is_sure
+        likely = _likeliest(words, wording, ("L0", "L1", "L4") if may_be_instant else ("L1", "L4"))
+        return ruling if likely.level == "L1" else likely
     for level, rule in _JOBS:
         if cue := rule(request):
             return Ruling(level, cue)
-    ruling = _of_plain_job(words, kind, has_checks=has_checks)
-    hints = urgency.may_be_urgent, openness.may_be_open, parts.may_have_parts, scale.may_be_large
-    may_be_more = not (has_checks and ruling.level == "L1") and any(h(request) for h in hints)
-    return ruling._replace(is_sure=False) if may_be_more or kind is None else ruling
+    if has_checks and is_one_line:
+        return Ruling("L1", "one line, with a check")
+    if _is_terse(words):
+        needs_a_plan = opening_kind(request) in ("feature", "refactoring", "tests")
+        return Ruling("L2" if needs_a_plan else "L1", "a few words", "wording")
+    return _likeliest(words, wording, ("L1", "L2", "L3", "L4", "L5", "L6"))
+
+
+def _likeliest(words: Words, wording: Wording, levels: Sequence[Level]) -> Ruling:
+    chances = wording.levels
+    allowed = (
+        level
+        for level in levels
+        if chances[level] >= _LEAST_FOR_LEVEL.get(level, 0)
+        and not (level in _VETOES and _VETOES[level](words.request))
+    )
+    level = max(allowed, key=chances.__getitem__)
+    is_sure = chances["L1"] + chances["L2"] >= _PLAINLY_ORDINARY
+    return Ruling(level, wording.reason(level), "wording", is_sure)
 
 
 def _of_question(words: Words, files: Sequence[str], *, has_tools: bool) -> Ruling:
     request = words.request
-    here = size.workspace_cue(request, files)
+    here = knowledge.workspace_cue(request, files)
     # "The best way to reverse a list" is common knowledge. The best way for us is not.
     is_ours = here or (len(sentences(request.replace("，", "。"))) > 1)
     best = openness.search_for_the_best(request) if is_ours else None
@@ -58,30 +112,19 @@ def _of_question(words: Words, files: Sequence[str], *, has_tools: bool) -> Ruli
         return Ruling("L1", "a question that comes with a check, tools or pasted text")
     if SMALL_TALK.fullmatch(request):
         return Ruling("L0", "a greeting")
-    if cue := size.general_knowledge(request):
+    if cue := knowledge.general_knowledge(request):
         return Ruling("L0", f"general knowledge, by {cue}")
-    if size.names_code(request):
+    if knowledge.names_code(request):
         return Ruling("L1", "a question that names code")
     if not files:
         return Ruling("L0", "a question in an empty workspace")
-    return Ruling("L1", "a question that may need the files", is_sure=False)
+    return Ruling("L1", "a question that may need the files", "wording", is_sure=False)
 
 
-def _of_plain_job(words: Words, kind: GoalKind | None, *, has_checks: bool) -> Ruling:
-    request = words.request
-    length = len(request.encode(errors="replace"))
-    if words.is_pasted or length > _ONE_LINE or "\n" in request:
-        return Ruling("L2", "more than a line to go on")
-    if has_checks:
-        return Ruling("L1", "one line, with a check")
-    if cue := size.involved_work(request):
-        return Ruling("L2", cue)
-    if (cue := size.slight_change(request)) and not parts.may_have_parts(request):
-        return Ruling("L1", f"a small change, by {cue}")
-    if kind in ("feature", "refactoring", "tests"):
-        return Ruling("L2", f"one job of the kind '{kind}'")
-    # A fault that is told as a story has yet to be found.
-    most = _FEW_WORDS if opening_kind(request) else _FEW_WORDS // 2
-    if kind == "other" or length <= most:
-        return Ruling("L1", "a short request")
-    return Ruling("L2", "more than a few words to go on")
+def _is_terse(words: Words) -> bool:
+    """Too short for the weights to have anything to go on."""
+    return not words.is_pasted and _size(words) <= _FEW_WORDS
+
+
+def _size(words: Words) -> int:
+    return len(words.request.encode(errors="replace"))

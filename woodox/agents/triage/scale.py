@@ -63,7 +63,7 @@ _SAID_LARGE = (
 
 
 def projects(request: str) -> str | None:
-    if not found(_UNDERTAKE, request) or found(f"{_ADDS_TO}|{_MAKES_A_PIECE}", request):
+    if not found(_UNDERTAKE, request) or is_a_piece(request):
         return None
     if cue := found(_SAID_LARGE, request):
         return f"'{cue}'"
@@ -76,5 +76,5 @@ def projects(request: str) -> str | None:
     return None
 
 
-def may_be_large(request: str) -> bool:
-    return bool(found(_SYSTEM, request) and found(_WHOLE, request))
+def is_a_piece(request: str) -> bool:
+    return bool(found(f"{_ADDS_TO}|{_MAKES_A_PIECE}", request))

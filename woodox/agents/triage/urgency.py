@@ -16,6 +16,8 @@ _NOT_NOW = re.compile(
     r"|simulat\w+|says?|saying|means?|detects?)\b.*|如果[^，]*|假如[^，]*|当[^前，]*时"
     r"|(?<![^，])[^，]*[^超小同及实临暂定，]时(?!间)|(?:昨天|上周|上个月|模拟).*"
 )
+# To build, test or describe something is no rescue, whatever trouble it deals with.
+_NO_RESCUE = ("feature", "tests", "document")
 _MINUTES = r"(?:(?:\d+|five|ten|fifteen|twenty|a few) min\w*|(?:half )?an hour)"
 _DECLARED = (
     r"^\W*(?:urgent|emergency|hotfix|p0|sev[ -]?[01]|(?:prod\w* |live )?(?:incident|outage))"
@@ -75,8 +77,7 @@ def emergency(request: str) -> str | None:
     present = [_NOT_NOW.sub("", part) for part in sentences(request)]
     if cue := next(filter(None, (found(_DECLARED, part) for part in present)), None):
         return f"'{cue}'"
-    # To build, test or describe something is no rescue, whatever trouble it deals with.
-    if opening_kind(request) in ("feature", "tests", "document"):
+    if is_calm(request):
         return None
     if cue := found(_OUTAGE, text := " ".join(present)):
         return f"'{cue}'"
@@ -84,6 +85,5 @@ def emergency(request: str) -> str | None:
     return f"'{haste}', with '{stake}'" if haste and stake and found(_HARM, text) else None
 
 
-def may_be_urgent(request: str) -> bool:
-    is_trouble = found(_AT_STAKE, request) and found(_HARM, request)
-    return bool(is_trouble and not found(_NO_HURRY, request))
+def is_calm(request: str) -> bool:
+    return bool(found(_NO_HURRY, request)) or opening_kind(request) in _NO_RESCUE

@@ -1,4 +1,4 @@
-"""The cues of an instant answer (L0), a simple job (L1) and a standard one (L2)."""
+"""The cues that tell an instant answer (L0) from a question about the workspace (L1)."""
 
 import re
 from collections.abc import Sequence
@@ -52,24 +52,6 @@ _PARTICULAR = (
     r"|earth)\b)|\b\w{3,}ed\b|\b(?:version|it)\b|版本|状态(?!码)|(?<!么)用的|了|流程|逻辑|功能"
     r"|总结"
 )
-_SLIGHT = (
-    r"\b(?:typos?|misspel\w+|spelling|line \d+|one[- ]lin\w+|(?:unused|missing) imports?|bump"
-    r"|(?<!environment )(?<!env )variable|constant|off-by-one|a (?:comment|docstring|newline"
-    r"|log (?:line|message)))\b|^\W*(?:please )?(?:(?:change|set|increase|raise|lower|update"
-    r"|replace)\b.{0,70}\b(?:to|with) (?:[\d¶¤]|true|false|debug|info)|(?:rename|move|create|add"
-    r"|replace)\b.{0,60}\bin §|(?:rename|move|add) .{0,40}§\W*$|(?:remove|delete|get rid of"
-    r"|disable|turn o(?:n|ff)|uncomment|sort)\b|create (?:an? )?(?:\w+ ){0,2}(?:file|§)"
-    r"|add a (?:unit )?test\b|put\b.{0,60}§|make .{0,40}¶)"
-    r"|错别字|拼写|第 ?\d+ ?行|一行|版本号|(?<!环境)变量|常量|未使用|(?:改[成为]|设置?为"
-    r"|调[到成为]) ?(?:[\d¶¤a-z])|删[除掉]|去掉|§.{0,30}(?:改名|重命名)"
-)
-_INVOLVED = (
-    r"\b(?:(?:and|with|plus|(?<=[.,] )add|including) (?:\w+ ){0,2}tests?|root cause|the cause|race"
-    r"|deadlock|leaks?|intermittent\w*|sometimes|occasional\w*|flaky|concurren\w+|across|everywhere"
-    r"|throughout|callers|call sites|guide|tutorial|overview|when(?:ever)?|after|if)\b"
-    r"|(?:并|补|加|写)[^，。]{0,6}测试|原因|根因|排查|定位|竞态|死锁|泄漏|偶尔|偶发|有时|并发"
-    r"|所有调用|指南|教程|一[份篇]|[^超]时[会，]"
-)
 
 
 def workspace_cue(request: str, files: Sequence[str]) -> str | None:
@@ -93,11 +75,3 @@ def general_knowledge(request: str) -> str | None:
     cue = found(_GENERAL, request) or topic
     # "The difference between load_a and load_b" is about this project, unless "Python" is said.
     return f"'{cue}'" if cue and (public or not names_code(request)) else None
-
-
-def slight_change(request: str) -> str | None:
-    return (cue := found(_SLIGHT, request)) and f"'{cue}'"
-
-
-def involved_work(request: str) -> str | None:
-    return (cue := found(_INVOLVED, request)) and f"'{cue}'"
