@@ -33,10 +33,14 @@ def training_goals() -> list[dict]:
     return [goal | {"features": features_of(Words.of(goal["goal"]))} for goal in goals]
 
 
+def common_features(goals: list[dict]) -> list[str]:
+    counts = Counter(name for goal in goals for name in goal["features"])
+    return sorted(name for name, count in counts.items() if count >= FEWEST_GOALS)
+
+
 def fit(goals: list[dict]) -> dict[str, str]:
     """Two softmax regressions, for the level and the kind, by gradient descent with momentum."""
-    counts = Counter(name for goal in goals for name in goal["features"])
-    names = sorted(name for name, count in counts.items() if count >= FEWEST_GOALS)
+    names = common_features(goals)
     column = {name: n for n, name in enumerate(names)}
     table = np.zeros((len(goals), len(names)), np.float32)
     for row, goal in zip(table, goals, strict=True):

@@ -4,9 +4,7 @@ import pytest
 from support.tasks import CALC, CHECK, FIXED, lay_out, run_task, write
 
 from woodox.agents.supervisor import house_rules
-from woodox.agents.triage.kinds import kind_of
-from woodox.agents.triage.rules import level_of
-from woodox.agents.triage.words import Words
+from woodox.agents.triage.reading import read
 
 
 @pytest.mark.parametrize(
@@ -28,9 +26,8 @@ from woodox.agents.triage.words import Words
     ],
 )
 def test_rules(goal, kind, level):
-    words = Words.of(goal)
-    assert kind_of(words) == kind
-    ruling = level_of(words, kind, ["calc.py"], has_checks=False, has_tools=False)
+    found, is_kind_sure, ruling = read(goal, ["calc.py"])
+    assert (found, is_kind_sure) == (kind, True)
     assert (ruling.level if ruling.is_sure else None) == level
 
 

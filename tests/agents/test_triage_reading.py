@@ -12,6 +12,7 @@ from woodox.errors import GaveUp, UsageError
 from woodox.models.scripted import ScriptedModel
 
 UNKNOWN = "double, but right"
+OPEN = "Speed up double by whatever means, and measure which is fastest"
 
 
 @pytest.fixture
@@ -37,8 +38,8 @@ def test_a_rule_asks_no_model_and_gives_its_cue(read):
 
 
 def test_a_weak_sign_leaves_the_level_to_the_model_and_the_kind_to_the_rule(read):
-    kind, level, how = read("Speed up double", {"kind": "question", "level": "L4"})
-    assert (kind, level) == ("refactoring", "L4")
+    kind, level, how = read(OPEN, {"kind": "question", "level": "L2"})
+    assert (kind, level) == ("refactoring", "L2")
     assert how.startswith("Classified by the model")
 
 
@@ -52,9 +53,10 @@ def test_the_model_cannot_take_the_tools_from_a_job(read):
 
 
 @pytest.mark.parametrize("settings", [{"small": True}, {"agent_command": "true"}])
-def test_the_default_where_no_model_is_worth_asking(read, settings):
+def test_the_wording_decides_where_no_model_is_worth_asking(read, settings):
     assert read("Speed up double", **settings)[1] == "L2"
-    assert read(UNKNOWN, **settings) == ("feature", "L1", "Classified by default: a short request.")
+    assert read(OPEN, **settings)[:2] == ("refactoring", "L4")
+    assert read(UNKNOWN, **settings) == ("feature", "L1", "Classified by wording: a few words.")
 
 
 def test_an_outside_agent_with_an_endpoint_may_have_the_model_asked(read):
@@ -85,7 +87,7 @@ def test_the_benchmark_counts_by_language_and_by_who_decided(tmp_path):
         "all 3 67% (21% to 94%) 67% (21% to 94%)",
         "in zh 1 100% (21% to 100%) 100% (21% to 100%)",
         "by model 1 100% (21% to 100%) 0% (0% to 79%)",
-        "by default 0",
+        "by wording 0",
         "L1 1 0 0 0 0 0 0",
     } <= {" ".join(line.split()) for line in report.splitlines()}
 

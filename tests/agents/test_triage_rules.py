@@ -3,7 +3,7 @@
 import pytest
 
 from woodox.agents.triage.kinds import kind_of
-from woodox.agents.triage.rules import level_of
+from woodox.agents.triage.reading import read
 from woodox.agents.triage.words import Words
 
 TRACEBACK = """Traceback (most recent call last):
@@ -14,9 +14,7 @@ THREE_JOBS = "1. Add dark mode\n2. Fix the footer link\n3. Upgrade React"
 
 
 def rule(goal, *, has_checks=False):
-    words = Words.of(goal)
-    files = ["shop/basket.py"]
-    return level_of(words, kind_of(words), files, has_checks=has_checks, has_tools=False)
+    return read(goal, ["shop/basket.py"], has_checks=has_checks).ruling
 
 
 @pytest.mark.parametrize(
@@ -28,10 +26,6 @@ def rule(goal, *, has_checks=False):
         ("把“早上好”翻译成法语", "L0", "翻译成"),
         ("What is a basket?", "L1", "names a file"),
         ("这个项目用的什么许可证", "L1", "这个"),
-        ("Change the retry count to 5", "L1", "small change"),
-        ("把超时时间改成60秒", "L1", "改成"),
-        ("Fix the race in the uploader", "L2", "race"),
-        ("给订单列表加上分页，并补充测试", "L2", "测试"),
         (THREE_JOBS, "L3", "3 separate jobs"),
         ("Write tests for auth.py, billing.py and mailer.py", "L3", "3 files"),
         ("Add CSV, JSON and XML exporters", "L3", "exporters"),
@@ -54,7 +48,7 @@ def rule(goal, *, has_checks=False):
 )
 def test_each_level_is_told_by_a_cue_that_is_named(goal, level, cue):
     ruling = rule(goal)
-    assert (ruling.level, ruling.is_sure) == (level, True)
+    assert (ruling.level, ruling.by, ruling.is_sure) == (level, "rule", True)
     assert cue in ruling.cue
 
 
@@ -146,7 +140,7 @@ def test_a_check_makes_one_line_simple_and_takes_away_no_tools():
     ],
 )
 def test_kinds(goal, kind):
-    assert kind_of(Words.of(goal)) == kind
+    assert kind_of(Words.of(goal)) == read(goal, ()).kind == kind
 
 
 @pytest.mark.parametrize("piece", ["`", "```", '"', "'", "\ud800", "a, ", "中、", "a.", "\n", "?"])

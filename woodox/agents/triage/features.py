@@ -13,6 +13,8 @@ from woodox.agents.triage.words import Words, found, longest_list, sentences
 
 _CHARACTERS_READ = 600
 _STEM = 5
+# A longer list is data.
+_MOST_PARTS = 20
 _LETTERS_A_WORD = 5.5
 # Together, a goal's words weigh the same however many they are, and as much as 36 other features.
 _ALL_WORDS = 3.0
@@ -42,8 +44,9 @@ def features_of(words: Words) -> dict[str, Feature]:
         count(f"clauses:{kind}", verbs, (1, 2, 3))
     length = len(words.prose.encode(errors="replace")) / _LETTERS_A_WORD
     count("length", length, (4, 6, 8, 11, 15, 20, 28, 40), "its length")
-    count("list", listed := longest_list(text), (2, 3, 4, 5), f"a list of {listed}")
-    count("commas", len(re.findall("[,，、;；]", text)), (1, 2, 3, 4))
+    if (listed := longest_list(text)) <= _MOST_PARTS:
+        count("list", listed, (2, 3, 4, 5), f"a list of {listed}")
+        count("commas", len(re.findall("[,，、;；]", text)), (1, 2, 3, 4))
     count("sentences", len(sentences(text)), (2, 3))
     count("pasted", words.is_pasted, (1,), "pasted text")
     count("asks", bool(found(r"[?？]", text)), (1,))

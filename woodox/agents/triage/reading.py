@@ -42,7 +42,6 @@ def classify(desk: Desk, fixed: Level | None) -> tuple[GoalKind, Level, str]:
     kind = answer.kind if answer and not is_kind_sure else kind
     if fixed:
         return kind, level, "Level fixed by the user."
-    # The wording is sure only of an ordinary job, which a goal of unknown kind may not be.
     if answer is None or (is_sure and by == "rule"):
         return kind, level, f"Classified by {by}: {inert(one_line(cue))}."
     # A wrong L0 leaves Do with no tools.

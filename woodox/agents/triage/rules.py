@@ -1,5 +1,6 @@
 """A goal's kind and level without a language model: by a cue, or else by its wording."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from woodox.ontology.nodes import GoalKind, Level
 
 # In bytes, so that a Chinese character weighs about as much as the letters that it stands for.
 _ONE_LINE = 160
-_FEW_WORDS = 18
+_FEW_WORDS = 4
 # Size comes before haste, as a tight budget would starve a large job.
 _JOBS: tuple[tuple[Level, Callable[[str], str | None]], ...] = (
     ("L4", openness.several_tries),
@@ -26,13 +27,14 @@ _VETOES: dict[Level, Callable[[str], bool]] = {
     "L3": parts.is_one_job,
     "L4": openness.is_prescribed,
     "L5": scale.is_a_piece,
-    "L6": urgency.is_calm,
+    "L6": urgency.is_no_emergency,
 }
 # How likely a reading must be, where a wrong one costs tools, money, time or strength of proof.
-_LEAST_FOR_LEVEL = {"L0": 0.65, "L3": 0.5, "L4": 0.55, "L5": 0.5, "L6": 0.55}
+_LEAST_FOR_LEVEL = {"L0": 0.6, "L3": 0.5, "L4": 0.55, "L5": 0.5, "L6": 0.55}
 _LEAST_FOR_KIND = {"question": 0.6, "other": 0.5}
 _LEAST_AGAINST_A_VERB = 0.7
-_PLAINLY_ORDINARY = 0.65
+_LEAST_AGAINST_A_CUE = 0.85
+_WORTH_ASKING = 0.3
 
 
 class Ruling(NamedTuple):
@@ -44,8 +46,8 @@ class Ruling(NamedTuple):
 
 
 def likely_kind(words: Words, wording: Wording, by_rule: GoalKind | None) -> GoalKind:
-    # A fix and a feature need the strictest proof, so a wrong default completes nothing falsely.
     if _is_terse(words):
+        # A feature needs the strictest proof, so a wrong default completes nothing falsely.
         return by_rule or "feature"
     chances = wording.kinds
     allowed = (k for k in chances if k == by_rule or chances[k] >= _LEAST_FOR_KIND.get(k, 0))
@@ -66,12 +68,15 @@ def level_of(
     has_tools: bool,
 ) -> Ruling:
     request = words.request
-    is_one_line = not words.is_pasted and _size(words) <= _ONE_LINE and "\n" not in request
+    is_short = len(request.encode(errors="replace")) <= _ONE_LINE
+    is_one_line = is_short and not words.is_pasted and "\n" not in request
     if kind == "question":
         ruling = _of_question(words, files, has_tools=has_checks or has_tools)
         if ruling.level != "L1" or _is_terse(words) or (has_checks and is_one_line):
             return ruling
-        may_be_instant = is_one_line and not ruling.is_sure
+        is_in_doubt = not ruling.is_sure or wording.levels["L0"] >= _LEAST_AGAINST_A_CUE
+        needs_tools = has_checks or has_tools or knowledge.names_code(request)
+        may_be_instant = is_one_line and is_in_doubt and not needs_tools
         likely = _likeliest(words, wording, ("L0", "L1", "L4") if may_be_instant else ("L1", "L4"))
         return ruling if likely.level == "L1" else likely
     for level, rule in _JOBS:
@@ -81,7 +86,9 @@ def level_of(
         return Ruling("L1", "one line, with a check")
     if _is_terse(words):
         needs_a_plan = opening_kind(request) in ("feature", "refactoring", "tests")
-        return Ruling("L2" if needs_a_plan else "L1", "a few words", "wording")
+        return Ruling(
+            "L2" if needs_a_plan else "L1", "a few words", "wording", _is_ordinary(wording)
+        )
     return _likeliest(words, wording, ("L1", "L2", "L3", "L4", "L5", "L6"))
 
 
@@ -94,8 +101,11 @@ def _likeliest(words: Words, wording: Wording, levels: Sequence[Level]) -> Rulin
         and not (level in _VETOES and _VETOES[level](words.request))
     )
     level = max(allowed, key=chances.__getitem__)
-    is_sure = chances["L1"] + chances["L2"] >= _PLAINLY_ORDINARY
-    return Ruling(level, wording.reason(level), "wording", is_sure)
+    return Ruling(level, wording.reason(level), "wording", _is_ordinary(wording))
+
+
+def _is_ordinary(wording: Wording) -> bool:
+    return all(wording.levels[level] < _WORTH_ASKING for level in _LEAST_FOR_LEVEL)
 
 
 def _of_question(words: Words, files: Sequence[str], *, has_tools: bool) -> Ruling:
@@ -123,8 +133,4 @@ def _of_question(words: Words, files: Sequence[str], *, has_tools: bool) -> Ruli
 
 def _is_terse(words: Words) -> bool:
     """Too short for the weights to have anything to go on."""
-    return not words.is_pasted and _size(words) <= _FEW_WORDS
-
-
-def _size(words: Words) -> int:
-    return len(words.request.encode(errors="replace"))
+    return not words.is_pasted and len(re.findall(r"[!-~]+|\w", words.request)) <= _FEW_WORDS

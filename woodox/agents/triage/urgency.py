@@ -77,7 +77,7 @@ def emergency(request: str) -> str | None:
     present = [_NOT_NOW.sub("", part) for part in sentences(request)]
     if cue := next(filter(None, (found(_DECLARED, part) for part in present)), None):
         return f"'{cue}'"
-    if is_calm(request):
+    if opening_kind(request) in _NO_RESCUE:
         return None
     if cue := found(_OUTAGE, text := " ".join(present)):
         return f"'{cue}'"
@@ -85,5 +85,6 @@ def emergency(request: str) -> str | None:
     return f"'{haste}', with '{stake}'" if haste and stake and found(_HARM, text) else None
 
 
-def is_calm(request: str) -> bool:
-    return bool(found(_NO_HURRY, request)) or opening_kind(request) in _NO_RESCUE
+def is_no_emergency(request: str) -> bool:
+    is_trouble = found(f"{_AT_STAKE}|{_HARM}", request)
+    return not is_trouble or bool(found(_NO_HURRY, request)) or opening_kind(request) in _NO_RESCUE
