@@ -106,7 +106,7 @@ def test_with_an_outside_agent_no_model_loads_until_it_is_called(tmp_path, monke
     opened = []
     script = ScriptedModel(["one", "two"])
     monkeypatch.setattr(depot, "open_model", lambda name, *_: opened.append(name) or script)
-    settings = Settings(agent_command="true", max_cost=1)
+    settings = Settings(agent_command="true")
     models = depot.Depot([], None).equip(tmp_path, settings, None).models
     assert all(model.is_small and model.context_tokens for model in models.values()) and not opened
     replies = [models[role].complete(Request(role, [])) for role in ("check", "act")]

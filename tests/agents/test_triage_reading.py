@@ -12,6 +12,7 @@ from woodox.errors import GaveUp, UsageError
 from woodox.models.scripted import ScriptedModel
 
 UNKNOWN = "double, but right"
+OPEN = "Speed up double by whatever means, and measure which is fastest"
 
 
 @pytest.fixture
@@ -37,8 +38,8 @@ def test_a_rule_asks_no_model_and_gives_its_cue(read):
 
 
 def test_a_weak_sign_leaves_the_level_to_the_model_and_the_kind_to_the_rule(read):
-    kind, level, how = read("Speed up double", {"kind": "question", "level": "L4"})
-    assert (kind, level) == ("refactoring", "L4")
+    kind, level, how = read(OPEN, {"kind": "question", "level": "L2"})
+    assert (kind, level) == ("refactoring", "L2")
     assert how.startswith("Classified by the model")
 
 
@@ -51,15 +52,16 @@ def test_the_model_cannot_take_the_tools_from_a_job(read):
     assert read(UNKNOWN, {"kind": "fix", "level": "L0"})[1] == "L1"
 
 
-@pytest.mark.parametrize("settings", [{"small": True}, {"agent_command": "true"}])
-def test_the_default_where_no_model_is_worth_asking(read, settings):
-    assert read("Speed up double", **settings)[1] == "L2"
-    assert read(UNKNOWN, **settings) == ("feature", "L1", "Classified by default: a short request.")
+def test_the_wording_decides_where_no_model_is_worth_asking(read):
+    assert read("Speed up double", small=True)[1] == "L2"
+    assert read(OPEN, small=True)[:2] == ("refactoring", "L4")
+    assert read(UNKNOWN, small=True) == ("feature", "L1", "Classified by wording: a few words.")
 
 
-def test_an_outside_agent_with_an_endpoint_may_have_the_model_asked(read):
+def test_an_outside_agent_is_at_l1_and_only_an_endpoint_is_asked_for_the_kind(read):
+    assert read(OPEN, agent_command="true")[:2] == ("refactoring", "L1")
     settings = {"agent_command": "true", "base_url": "http://unused.invalid/v1"}
-    assert read(UNKNOWN, {"kind": "fix", "level": "L2"}, **settings)[:2] == ("fix", "L2")
+    assert read(UNKNOWN, {"kind": "fix", "level": "L2"}, **settings)[:2] == ("fix", "L1")
 
 
 def test_a_fixed_level_and_a_check_need_no_model(read):
@@ -85,7 +87,7 @@ def test_the_benchmark_counts_by_language_and_by_who_decided(tmp_path):
         "all 3 67% (21% to 94%) 67% (21% to 94%)",
         "in zh 1 100% (21% to 100%) 100% (21% to 100%)",
         "by model 1 100% (21% to 100%) 0% (0% to 79%)",
-        "by default 0",
+        "by wording 0",
         "L1 1 0 0 0 0 0 0",
     } <= {" ".join(line.split()) for line in report.splitlines()}
 
