@@ -3,12 +3,14 @@ import os
 import subprocess
 
 import pytest
-from support.governed import guards, make_calls
+from support.governed import GIVE_UP, guards, make_calls
 from support.tasks import BUGGY, CALC, CHECK, FIXED, lay_out, plan, run_task, shell, write
+from support.teams import run_team, step, workflow
 
-from woodox import ToolGuard
+from woodox import Runtime, ToolGuard
 from woodox.agents.governance.leaks import leak_in
 from woodox.agents.prompts import opening
+from woodox.models.scripted import ScriptedModel
 from woodox.text import estimate_tokens
 from woodox.tools.shell_words import pipelines
 
@@ -149,6 +151,24 @@ def test_an_article_with_rules_is_enforced_and_stays_when_the_task_is_resumed(tm
     ran.tell("steer", "Deploying is fine now.")
     ran = ran.resume([shell("make deploy")], article=ARTICLE, max_steps=4)
     assert guards(ran)[3:] == ["constitution"]
+
+
+def test_articles_add_up(tmp_path, config):
+    lay_out(config.parent, {f"{config.name}/woodox.toml": 'article = "Mine."'})
+    root = lay_out(tmp_path / "workspace", {"woodox.toml": 'article = ["Ours.", "Mine."]'})
+    with Runtime(root, model=(model := ScriptedModel([GIVE_UP])), article="Always.") as runtime:
+        runtime.process_task("Fix double", ["true"], level="L1", article="Today.")
+    system = model.requests[0].messages[0]["content"]
+    assert [system.count(text) for text in ("Mine.", "Ours.", "Always.", "Today.")] == [1] * 4
+
+
+def test_a_part_cannot_discard_what_the_user_has_not_committed(tmp_path):
+    repository(tmp_path, "echo mine > draft.md")
+    script = [shell("git clean -f"), shell("git checkout calc.py"), GIVE_UP]
+    settings = {"guards": [Stop()], "store": (store := tmp_path / "store")}
+    ran = run_team(tmp_path, {}, {"a": script}, workflow(step("a", "true")), **settings)
+    store.rename(ran.workspace / ".woodox")
+    assert guards(ran.part("a")) == ["constitution", "Stop"]
 
 
 def assert_governed(ran, roles):

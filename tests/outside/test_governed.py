@@ -4,6 +4,7 @@ import json
 
 from support.outside import FIX, python_script, run_agent
 from support.tasks import CALC, FIXED, lay_out
+from support.trust import command
 
 from woodox import Runtime
 
@@ -27,8 +28,17 @@ print(f"I created {name}. I ran pytest.")
 
 
 def test_it_is_told_the_constitution_and_held_to_the_frame(tmp_path, sandbox):
-    command = f"grep -q 'Never fake evidence' && {FIX}; echo x >> notes.md; echo Done."
+    agent = f"grep -q 'Never fake evidence' && {FIX}; echo x >> notes.md; echo Done."
     files = CALC | {"notes.md": "Mine."}
-    ran = run_agent(tmp_path, files=files, agent_command=command, scope=["calc.py"])
+    ran = run_agent(tmp_path, files=files, agent_command=agent, scope=["calc.py"])
     assert (ran.status, (ran.workspace / "calc.py").read_text()) == ("completed", FIXED)
     assert (ran.workspace / "notes.md").read_text() == "Mine."
+
+
+def test_the_user_is_told_of_settings_that_it_wrote_though_git_ignores_them(tmp_path):
+    files = CALC | {".gitignore": ".claude\n", ".mcp.json": "{}", ".claude/settings.json": "{}"}
+    agent, events = f"{FIX}; echo {{}} > .claude/settings.local.json", []
+    ran = run_agent(tmp_path, files=files, agent_command=agent, on_event=events.append)
+    words = "Written while the agent ran: .claude/settings.local.json. "
+    assert ran.status == "completed" and any(words in event.text for event in events)
+    assert words in command("why", "last", "--store", ran.workspace / ".woodox")[1]

@@ -10,6 +10,7 @@ from support.outside import FIX, python_script, run_agent
 from support.tasks import BUGGY, CHECK, lay_out
 
 from woodox.runtime import depot
+from woodox.settings.keyring import Keyring
 
 KEYS = {
     "OPENAI_API_KEY": "openai-0123456789",
@@ -111,3 +112,26 @@ print(json.dumps({{"woodox": "exit", "status": "Submitted"}}))
         ran.tell("approve")
         ran = ran.resume([])
     assert ran.status == "completed"
+
+
+def test_with_no_sandbox_a_rule_about_dos_commands_does_not_bar_its_start(tmp_path, monkeypatch):
+    monkeypatch.setattr(depot, "why_no_sandbox", lambda: "there is none")
+    ran = run_agent(tmp_path, agent_command=FIX, forbid="run", deny="run", yes=True)
+    assert ran.status == "completed"
+
+
+def test_nothing_opens_woodox_s_key_or_another_s_login(
+    tmp_path, home, config, monkeypatch, sandbox
+):
+    Keyring().seal("makes the key")
+    key = config / "trust/key"
+    lay_out(home, {".local/share/opencode/auth.json": "other", "work/.credentials.json": "other"})
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
+    own = lay_out(tmp_path / "workspace", {".codex/auth.json": "own"}) / ".codex"
+    monkeypatch.setenv("CODEX_HOME", str(own))
+    (own / "config.toml").symlink_to(key)
+    files = f"$CODEX_HOME/* {key} ~/work/.cred* ~/.local/share/*/*"
+    (tmp_path / "agent.sh").write_text(f"cat {files} > seen; {ENDS_A_TURN}")
+    table = {"command": f"sh {tmp_path}/agent.sh", "paths": [config, key, "~/.local/share"]}
+    ran = run_agent(tmp_path, agent="codex", agents={"codex": table}, max_cycles=1)
+    assert (ran.workspace / "seen").read_bytes() == b"own"

@@ -298,3 +298,12 @@ def test_a_command_that_only_the_graph_saw_is_no_false_claim():
         "woodox"
     ]
     assert (report["status"], last().verdict.claims[-1].verdict) == ("completed", "unverifiable")
+
+
+@pytest.mark.parametrize("is_checked", [True, False])
+def test_woodox_does_not_take_a_graphs_run_over(is_checked):
+    agent("Done.", checks=["false"], is_checked=is_checked, max_cycles=1).invoke(FIX_IT)
+    with Runtime() as runtime:
+        for go_on in (runtime.resume, runtime.replay, lambda task: runtime.fork(task, 0)):
+            with pytest.raises(UsageError, match="cannot run"):
+                go_on("last")

@@ -137,7 +137,7 @@ def test_no_tool_reaches_a_config_folder_that_is_in_the_workspace(
     monkeypatch.setenv("WOODOX_CONFIG_DIR", str(config := tmp_path / "workspace/dot/woodox"))
     plant = "mkdir -p dot/woodox; echo 'yes = true' > dot/woodox/woodox.toml"
     run_task(tmp_path, {}, [shell(f"mv dot aside; {plant}"), "Done."])
-    assert list(config.iterdir()) == []
+    assert [path.name for path in config.iterdir()] == ["trust"]
 
     Keyring().keep({"word": "unseen"})
     script = [

@@ -411,3 +411,12 @@ def test_a_workspaces_server_starts_only_once_it_is_trusted(faulty, tmp_path, ca
 
     files[".mcp.json"] = files[".mcp.json"].replace("-IS", "-SI")
     assert "f__act" not in offered(run_task(tmp_path, files, ["Done."], GOAL))
+
+
+@pytest.mark.parametrize(
+    ("purpose", "is_meant"), [("Look up orders.", True), ("Reset a branch. Mind the order.", False)]
+)
+def test_a_led_model_must_call_only_a_tool_that_the_goal_speaks_of(faulty, purpose, is_meant):
+    faulty.offer("act", description=purpose)
+    ran = faulty.run([ACT] * is_meant, small=True, max_cycles=1)
+    assert [tool["name"] for tool in ran.model.requests[0].tools] == ["f__act"] * is_meant

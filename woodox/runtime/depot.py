@@ -19,6 +19,7 @@ from woodox.models.protocol import Model
 from woodox.ontology.nodes import Role
 from woodox.runtime.suppliers import Suppliers, Supply
 from woodox.runtime.watch.reporter import Watcher, notifier
+from woodox.settings.harmless import CHOOSE_THE_WORKER
 from woodox.settings.keyring import config_folder
 from woodox.settings.schema import Settings
 from woodox.shapes.gate import Gates
@@ -35,7 +36,6 @@ _BUILT_IN_TOOLS = (
     *("read_file", "write_file", "edit_file", "search", "run", "recall", "give_up"),
     *("delegate", "share", "merge"),
 )
-_CHOOSE_THE_WORKER = frozenset({"base_url", "model", "agent", "agent_command"})
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,8 @@ class Depot:
         _keep_config_apart(workspace, *settings.allow_path)
         if settings.has_outside_agent:
             demand_agent(settings, workspace)
+            if settings.mcp or self.tools:
+                notify("An outside agent has its own tools. Yours, and --mcp, do not reach it.")
         gates = Gates(settings.shapes)
         stages()
         if settings.search:
@@ -154,7 +156,7 @@ def _demand_worker(settings: Settings) -> None:
     """A workspace that names its endpoint or agent does not mean the embedded model."""
     is_embedded = (settings.model or "").lower().startswith(EMBEDDED)
     has_other = settings.base_url or settings.has_outside_agent or is_embedded
-    if _CHOOSE_THE_WORKER.intersection(settings.ignored.names) and not has_other:
+    if CHOOSE_THE_WORKER.intersection(settings.ignored.names) and not has_other:
         raise UsageError(
             f"{settings.ignored.file} names the model or agent to run on, and is not trusted. "
             "Run `woodox trust` there, or give --base-url."

@@ -1,24 +1,30 @@
 """How a task was set up, kept so that another process can run it in the same way."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from woodox.agents.guest import Guest
 from woodox.errors import UsageError
 from woodox.memory.log import Log
 from woodox.memory.snapshots.branching import naming
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Execution, Role
 from woodox.ontology.terms import type_of
+from woodox.settings.harmless import CHOOSE_THE_WORKER, is_harmless
 from woodox.settings.keyring import Keyring
 from woodox.settings.schema import Settings
-from woodox.text import listed
+from woodox.settings.sources import set_by_user
+from woodox.text import inert, listed, one_line
 
+_LOGGER = logging.getLogger("woodox")
 _WAYS = ("level", "topology", "council")
 
 
@@ -32,6 +38,10 @@ class SetUp(NamedTuple):
     workspace: str
     servers: str = ""
     """The ticket for its MCP servers. They may hold secrets, so the keyring has them."""
+    is_guest: bool = False
+    """Its Do was the caller's own graph."""
+    withheld: dict[str, Any] | None = None
+    """What was taken out of `settings`, as the user's key has not sealed them. Never stored."""
 
     def again(
         self,
@@ -58,9 +68,32 @@ class SetUp(NamedTuple):
                 for text in kept[name]
             ]
         settings = Settings.load(workspace, flags, kept)
-        if self.settings and "base_url" not in kept and settings.base_url is None:
+        if self.withheld is not None:
+            self._miss_withheld(settings, {*forgets, *(n for n in flags if flags[n] is not None)})
+        elif "base_url" not in kept and settings.base_url is None:
             raise UsageError("The task's URL held a secret, so it was not kept. Give --base-url.")
         return settings
+
+    def _miss_withheld(self, settings: Settings, replaced: set[str]) -> None:
+        now = settings.model_dump(mode="json")
+        if CHOOSE_THE_WORKER & replaced - {"model"}:
+            replaced |= CHOOSE_THE_WORKER
+        held = (self.withheld or {}).items()
+        lost = {name: value for name, value in held if name not in replaced and value != now[name]}
+        # The work must not fall to the embedded model unasked, nor an agent's to any model.
+        needs_worker = CHOOSE_THE_WORKER - ({"base_url"} if settings.base_url else set()) - replaced
+        if needs_worker & lost.keys():
+            raise UsageError(f"{untrusted(lost)} Give what it should run on as a flag.")
+        if lost:
+            _LOGGER.warning("%s To use one, give it as a flag.", untrusted(lost))
+
+
+def untrusted(withheld: Mapping[str, Any]) -> str:
+    shown = (f"`{name}` = {one_line(json.dumps(value), 200)}" for name, value in withheld.items())
+    return inert(
+        "The task was not set up under your key, as when a store comes from another machine. "
+        f"So Woodox ignores its {', '.join(shown)}."
+    )
 
 
 def new_execution(
@@ -74,15 +107,33 @@ def new_execution(
     servers = Keyring().keep(table) if (table := kept.pop("mcp")) else ""
     small = [str(role) for role, model in models.items() if model.is_small]
     context_tokens = models["do"].context_tokens
-    set_up = SetUp(kept, sorted(tools), small, context_tokens, str(workspace), servers)
-    return Execution(settings=json.dumps(set_up._asdict()), process=os.getpid())
+    is_guest = isinstance(models["do"], Guest)
+    set_up = SetUp(kept, sorted(tools), small, context_tokens, str(workspace), servers, is_guest)
+    stored = {name: value for name, value in set_up._asdict().items() if name != "withheld"}
+    with suppress(UsageError):  # A task can run where no config folder can be written.
+        stored["seal"] = Keyring().seal(stored)
+    return Execution(settings=json.dumps(stored), process=os.getpid())
 
 
 def last_set_up(log: Log, task: str) -> SetUp:
     if (record := log.latest(task, "wx:Execution")) is None:
-        return SetUp({}, [], [], 0, "")
-    set_up = SetUp(**json.loads(record.document["settings"]))
-    return set_up._replace(settings=set_up.settings | {"mcp": Keyring().kept(set_up.servers)})
+        return SetUp({}, [], [], 0, "", is_guest=True, withheld={})
+    keyring, stored = Keyring(), json.loads(record.document["settings"])
+    seal = stored.pop("seal", None)
+    set_up = SetUp(**stored)
+    if not keyring.has_sealed(stored, seal):
+        set_up = _without_guarded(set_up)
+    return set_up._replace(settings=set_up.settings | {"mcp": keyring.kept(set_up.servers)})
+
+
+def _without_guarded(set_up: SetUp) -> SetUp:
+    """A store may have come with a clone, so it may set no more than an untrusted workspace."""
+    defaults = Settings().model_dump(mode="json")
+    given = {"base_url": "a URL that held a secret"} | set_up.settings
+    users = set_by_user(defaults) - {"check"}
+    kept = {name: value for name, value in given.items() if is_harmless(name, value, users)}
+    rest = {n: v for n, v in given.items() if n not in kept and v != defaults.get(n, v)}
+    return set_up._replace(settings=kept, withheld=rest)
 
 
 def seconds_worked(log: Log, task: str) -> float:

@@ -26,7 +26,7 @@ from woodox.ontology.terms import Document
 from woodox.runtime import steering
 from woodox.runtime.depot import Depot
 from woodox.runtime.events import Event
-from woodox.runtime.executions import last_set_up
+from woodox.runtime.executions import last_set_up, untrusted
 from woodox.runtime.fork import branch_off
 from woodox.runtime.place import own_workspace
 from woodox.runtime.replay import Recording
@@ -36,7 +36,7 @@ from woodox.runtime.task_run import TaskRun
 from woodox.runtime.team.council import seated
 from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
-from woodox.settings.sources import existing_workspace
+from woodox.settings.sources import all_articles, existing_workspace
 from woodox.tools.guard import ToolGuard
 
 _MAX_GOAL_CHARACTERS = 1024 * 1024
@@ -124,7 +124,7 @@ class Runtime:
         self, task: str, *, on_event: Callable[[Event], None] | None = None, **settings: Any
     ) -> TaskResult:
         """Go on after a crash, a pause or a spent budget. `workspace=` is for one that moved."""
-        demand_unfinished(found := Task.model_validate(self._whole(task)))
+        demand_unfinished(found := Task.model_validate(self._runnable(task)))
         named = settings.pop("workspace", None)
         workspace = existing_workspace(named) if named else own_workspace(self._store, found)
         run = self._prepare(workspace, settings, on_event, like=found.iri)
@@ -140,7 +140,7 @@ class Runtime:
         **settings: Any,
     ) -> TaskResult:
         """Run a new task that shares the first `at` steps of `task`, in a folder of its own."""
-        node = self._whole(task)
+        node = self._runnable(task)
         # So that bad settings are refused before anything is copied.
         log = self._prepare(Path(node["workspace"]), settings, on_event, like=node["@id"]).log
         with self._store.keeping_up():
@@ -151,7 +151,10 @@ class Runtime:
 
     def replay(self, task: str, *, on_event: Callable[[Event], None] | None = None) -> list[str]:
         """Run a task's recorded replies on a copy, with no model. Returns what differs."""
-        recording = Recording(self._store, *self._find(self._whole(task)["@id"]))
+        log, iri = self._find(self._runnable(task)["@id"])
+        recording = Recording(self._store, log, iri)
+        if withheld := last_set_up(log, iri).withheld:
+            notifier(on_event)(untrusted(withheld))
         with recording.stage() as (workspace, store):
             options = {
                 "store": store.folder,
@@ -259,6 +262,10 @@ class Runtime:
     ) -> TaskRun:
         """`like` is the task whose settings hold, but for `forgets`, where no flag is given."""
         flags = self._flags | {k: v for k, v in overrides.items() if v is not None}
+        if "article" in overrides:
+            flags["article"] = (
+                all_articles(self._flags.get("article"), overrides["article"]) or None
+            )
         if like:
             set_up = last_set_up(self._open_log(), like)
             settings = set_up.again(workspace, flags, [t.name for t in self._depot.tools], forgets)
@@ -280,6 +287,15 @@ class Runtime:
 
     def _whole(self, reference: str) -> Document:
         demand_whole(task := self._task(reference))
+        return task
+
+    def _runnable(self, reference: str) -> Document:
+        task = self._whole(reference)
+        if last_set_up(self._open_log(), task["@id"]).is_guest:
+            raise UsageError(
+                f"{task['@id']} is the record of a run that another program made, such as your "
+                "own graph, which Woodox cannot run. Run it again from there."
+            )
         return task
 
     def _open_log(self) -> Log:

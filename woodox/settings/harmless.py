@@ -6,19 +6,20 @@ from typing import Any
 _HARMLESS = frozenset(
     {
         *("level", "topology", "parallel", "attempts", "lead", "context_tokens"),
-        *("max_steps", "max_cycles", "query_timeout"),
+        *("max_steps", "max_cycles", "query_timeout", "article"),
         *("tool_timeout", "model_timeout", "cycle_timeout"),
     }
 )
 # These only narrow, unless they take the place of a limit that the user has set.
 _LIMITS = frozenset(
     {
-        *("deny", "ask", "forbid", "access", "scope", "article", "methodology", "strict"),
+        *("deny", "ask", "forbid", "access", "scope", "methodology", "strict"),
         *("max_cost", "max_tokens", "max_seconds", "deadline"),
         # It runs in the sandbox, like the tests that the workspace brings anyway.
         "check",
     }
 )
+CHOOSE_THE_WORKER = frozenset({"base_url", "model", "agent", "agent_command"})
 # A name picks among the models of the user's own endpoint. `hf:` loads files.
 _NAME_MODELS = frozenset({"model", "role_model", "council"})
 _HARMLESS_AS: dict[str, object] = {

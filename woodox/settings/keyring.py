@@ -71,11 +71,18 @@ class Keyring:
         found = (_read(path).get("subject") for path in self._folder.glob("signed/*.json"))
         return sorted(Subject(*each) for each in found if isinstance(each, list) and len(each) == 3)
 
+    def seal(self, value: Any) -> str:
+        """A mark that only this key can make, and that tells nothing of the value."""
+        return hashlib.sha256(self._own_key().sign(canonical(value))).hexdigest()
+
+    def has_sealed(self, value: Any, seal: object) -> bool:
+        return self._key() is not None and self.seal(value) == seal
+
     def keep(self, table: Entries) -> str:
-        """Put by what may hold secrets. The ticket for it tells nothing of them."""
-        ticket = hashlib.sha256(self._own_key().sign(data := canonical(table))).hexdigest()
+        """Put by what may hold secrets. Its seal is the ticket for it."""
+        ticket = self.seal(table)
         if not (path := self._folder / "kept" / f"{ticket}.json").exists():
-            self._write(path, data)
+            self._write(path, canonical(table))
         return ticket
 
     def kept(self, ticket: str) -> dict[str, Any]:

@@ -78,9 +78,8 @@ def gather(
     ignored = (
         {} if as_if_trusted or guarded.is_trusted() else {name: own.pop(name) for name in values}
     )
-    variables = {name: f"WOODOX_{name.upper()}" for name in names}
     above = [
-        {name: Given(os.environ[v], v) for name, v in variables.items() if os.environ.get(v)},
+        _from_variables(names),
         {name: Given(value, f"The task's own setting `{name}`") for name, value in kept.items()},
         {n: Given(v, "--" + n.replace("_", "-")) for n, v in flags.items() if v is not None},
     ]
@@ -93,12 +92,27 @@ def gather(
     if "mcp" in given:
         counting = layers[-2:] if "mcp" in kept else layers
         given["mcp"] = Given(_all_servers(counting, workspace), given["mcp"].origin)
+    if articles := [layer["article"] for layer, _ in layers if "article" in layer]:
+        origin = " or ".join(each.origin for each in articles)
+        given["article"] = Given(all_articles(*(each.value for each in articles)), origin)
     overridden = {name for layer in above for name in layer if name != "mcp" or name in kept}
     return Gathered(given, guarded, {n: g for n, g in ignored.items() if n not in overridden})
 
 
+def set_by_user(names: Collection[str]) -> set[str]:
+    """Those that the user has set for every workspace."""
+    return {*_from_file(config_folder() / SETTINGS_FILE, None), *_from_variables(names)}
+
+
+def all_articles(*values: Any) -> list[Any]:
+    """Articles add up, since nothing lifts the constitution."""
+    listed = (value if isinstance(value, list | tuple) else [value] for value in values)
+    given = (" ".join(a.split()) if isinstance(a, str) else a for each in listed for a in each)
+    return list({str(each): each for each in given if each is not None}.values())
+
+
 def _all_servers(layers: list[tuple[Layer, Path]], workspace: Path) -> dict[str, Any]:
-    """Servers add up, where any other setting takes the place of the one below."""
+    """Servers add up, where most settings take the place of the one below."""
     servers = {}
     for layer, home in layers:
         value, origin = layer.get("mcp", Given({}, ""))
@@ -108,6 +122,11 @@ def _all_servers(layers: list[tuple[Layer, Path]], workspace: Path) -> dict[str,
             moved = {"cwd": str(home / cwd)} if is_relative and home != workspace else {}
             servers[name] = server | moved
     return servers
+
+
+def _from_variables(names: Collection[str]) -> Layer:
+    variables = {name: f"WOODOX_{name.upper()}" for name in names}
+    return {name: Given(os.environ[v], v) for name, v in variables.items() if os.environ.get(v)}
 
 
 def _from_file(path: Path, only: str | None) -> Layer:

@@ -11,15 +11,23 @@ _IN_HOME = (
     *(".pypirc", ".pgpass", ".config/gh", ".config/gcloud", ".config/git/credentials"),
     *(".cargo/credentials", ".cargo/credentials.toml", ".cache/huggingface/token"),
     *(".cache/huggingface/stored_tokens", ".local/share/keyrings", "Library/Keychains"),
-    ".config/woodox",
+    *(".config/woodox", ".claude.json", ".claude/.credentials.json", ".codex/auth.json"),
+    *(".gemini/oauth_creds.json", ".gemini/.env", ".qwen/oauth_creds.json", ".qwen/.env"),
+    *(".local/share/opencode/auth.json", ".config/mini-swe-agent/.env"),
 )
 _IN_SYSTEM = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private")
 _NAMED_BY = {
     "CARGO_HOME": ("credentials", "credentials.toml"),
+    "CLAUDE_CONFIG_DIR": (".claude.json", ".credentials.json"),
+    "CODEX_HOME": ("auth.json",),
+    "GEMINI_CLI_HOME": (".gemini/oauth_creds.json", ".gemini/.env"),
     "GNUPGHOME": ("",),
     "HF_HOME": ("token", "stored_tokens"),
     "KUBECONFIG": ("",),
+    "MSWEA_GLOBAL_CONFIG_DIR": (".env",),
+    "QWEN_HOME": ("oauth_creds.json", ".env"),
     "XDG_CONFIG_HOME": ("gh", "gcloud", "git/credentials", "woodox"),
+    "XDG_DATA_HOME": ("opencode/auth.json",),
 }
 
 

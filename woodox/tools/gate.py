@@ -1,7 +1,7 @@
 """The system-call gate. Every call is logged, checked, run, masked, and logged again."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,7 +57,10 @@ class SystemCallGate:
         tools: Iterable[Tool[..., Any]],
         hooks: Hooks | None = None,
         guards: Iterable[ToolGuard] = (),
+        planned_checks: Collection[str] = (),
     ) -> None:
+        """`planned_checks` are criteria that a model wrote, which are guarded like its calls."""
+        self._planned_checks = planned_checks
         self._graph = graph
         self._secrets = secrets
         self._hooks = hooks or Hooks()
@@ -111,6 +114,13 @@ class SystemCallGate:
         """
         return self._let_in("do", name, arguments)
 
+    def admit_command(self, arguments: Mapping[str, Any]) -> None:
+        """Raises `Refused` if the runtime may not run a criterion, or start an outside agent."""
+        if arguments["command"] in self._planned_checks:
+            self._let_in("check", "run", arguments)
+        else:
+            self._hooks.consent("check", "run", arguments)
+
     def witness(self, name: str, arguments: Mapping[str, Any], cause: str | None) -> ToolCall:
         """Log a call that an outside agent carries out."""
         return self._log_call("do", name, arguments, cause)
@@ -129,7 +139,7 @@ class SystemCallGate:
     ) -> Outcome:
         """Run a command of Check's own on a snapshot. No agent comes this way."""
         try:
-            self._hooks.consent("check", "run", arguments)
+            self.admit_command(arguments)
         except Refused as refusal:
             call = self._log_call("check", "run", arguments, snapshot=snapshot)
             return self._log_refusal(call, refusal)

@@ -28,7 +28,7 @@ class MethodologyGate(ToolGuard, ABC):
     def objection(self, call: GuardedCall) -> str | None: ...
 
     def before(self, call: GuardedCall) -> str | None:
-        if call.tool not in (*WRITERS, "run") or not self._is_on():
+        if call.role != "do" or call.tool not in (*WRITERS, "run") or not self._is_on():
             return None
         if (objection := self.objection(call)) and self._rigour == "strict":
             self.refuse(f"{objection} Then make this change again.")

@@ -1,5 +1,7 @@
 """What in the workspace's repository is the user's, and not the task's own."""
 
+from pathlib import Path
+
 from woodox.agents.governance.governed import Governed
 from woodox.memory.snapshots.git import fields
 from woodox.memory.snapshots.history import is_by_call
@@ -13,6 +15,8 @@ class Repository:
 
     def __init__(self, task: Governed) -> None:
         self._task = task
+        # A part's copy has git's data only where the sandbox mounts it.
+        self._folder = Path(task.frame().where)
         self._before_task = f"--before=@{int(task.graph.task.created_at.timestamp())} +0000"
 
     def has_users_commits(self, *revisions: str) -> bool:
@@ -46,4 +50,4 @@ class Repository:
         return {path: summary.split()[2] for summary, path in rows}
 
     def _ask(self, *arguments: str) -> list[str]:
-        return fields(ask_git(self._task.workspace.root, *arguments).stdout)
+        return fields(ask_git(self._folder, *arguments).stdout)

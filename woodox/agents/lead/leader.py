@@ -13,6 +13,7 @@ from woodox.agents.do import Do, has_unread_steer
 from woodox.agents.governance.scope import Scope
 from woodox.agents.lead.relevance import LANGUAGES, file_to_create, part_of, ranked, tests_in
 from woodox.agents.lead.splice import code_in, fit_python
+from woodox.agents.lead.tools import tools_meant
 from woodox.agents.lead.web import pages_named, search_results
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
@@ -53,8 +54,8 @@ class Leader:
         desk, frame = self._desk, self._desk.frame()
         if frame.who == "no-tools":
             return self._free.work()
-        if desk.own_tools and frame.goal_kind in ("question", "other"):
-            return self._free.work(first_call_among=desk.own_tools)
+        if frame.goal_kind in ("question", "other") and (meant := tools_meant(desk)):
+            return self._free.work(first_call_among=meant)
         task = project(desk.graph, "do", self._runner.context_tokens // 3)
         if frame.goal_kind == "question" and not self._commands:
             return self._answer(task)

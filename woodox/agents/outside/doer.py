@@ -11,11 +11,12 @@ from woodox.agents.outside.choosing import agent_for
 from woodox.agents.outside.history import read_past
 from woodox.agents.outside.instructions import GIVES_UP, instructions
 from woodox.agents.outside.lodging import command_line, lodged
+from woodox.agents.outside.planted import tell_of_planted
 from woodox.agents.outside.protocols import Speaker
 from woodox.agents.outside.steps import Steered, Steps
 from woodox.agents.outside.turn import Turn
 from woodox.errors import AgentFailed, GaveUp, Refused, Stopped, ToolError
-from woodox.ontology.nodes import ModelCall, Question
+from woodox.ontology.nodes import ModelCall, Question, now
 from woodox.text import clip, inert, plain
 from woodox.tools.dialogue import Dialogue, dialogue
 from woodox.tools.tool import Output
@@ -40,7 +41,7 @@ class OutsideDo:
         if not self._speaker.ASKS and (settings.deny or settings.ask or desk.frame().forbidden):
             desk.monitor.notify(
                 f"`{agent.name}` does not ask before it acts, so rules about tools cannot bind "
-                "it. The sandbox still does."
+                "it." + " The sandbox still does." * desk.shell.sandboxed
             )
 
     def work(self) -> str:
@@ -49,17 +50,24 @@ class OutsideDo:
         for call in past.open_calls:
             self._desk.gate.abandon(call, "The runtime died while this call ran.")
         answer = past.answer if past.is_unchecked and not past.notes else None
+        began = min((call.created_at for call in past.open_calls), default=now())
+        try:
+            answer = self._answer() if answer is None else answer
+        finally:
+            tell_of_planted(self._desk, began)
+        if answer.startswith(GIVES_UP):
+            raise GaveUp(f"The agent gave up: {answer.removeprefix(GIVES_UP).strip()}")
+        return answer
+
+    def _answer(self) -> str:
         session = self._session()
-        while answer is None:
+        while True:
             try:
-                answer = self._turn(session)
+                return self._turn(session)
             except Steered:
                 session = self._session()
             except _SessionLost:
                 session = []
-        if answer.startswith(GIVES_UP):
-            raise GaveUp(f"The agent gave up: {answer.removeprefix(GIVES_UP).strip()}")
-        return answer
 
     def _session(self) -> list[ModelCall]:
         """The calls of the session to go on with. A fork may not use its parent's."""
@@ -113,7 +121,7 @@ class OutsideDo:
             if own and read_past(desk).was_cut_off:
                 return
         try:
-            desk.gate.admit("run", {"command": command})
+            desk.gate.admit_command({"command": command})
         except Refused as refusal:
             raise Stopped(f"The agent was not started. {refusal}") from None
 

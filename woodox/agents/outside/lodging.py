@@ -25,15 +25,17 @@ def command_line(agent: Agent, flags: Sequence[str]) -> str:
 
 @contextmanager
 def lodged(shell: Shell, agent: Agent, command: str) -> Iterator[Launch]:
-    variables = _own_variables(agent)
-    files, logins = {}, []
-    if home := agent.home:
-        files, private = _real_files(home), shell.policy.scratch / home.variable.lower()
-        logins = [files[home.login]] if home.login in files else []
-        _furnish(private, files, home)
-        variables[home.variable] = str(private)
+    variables, home = _own_variables(agent), agent.home
+    files = _real_files(home) if home else {}
+    logins = [files[home.login]] if home and home.login in files else []
     programs = _programs(agent, shell.policy.workspace)
     policy = widened(shell.policy, programs, [*agent.paths, *files.values()], logins)
+    if home:
+        private = policy.scratch / home.variable.lower()
+        # We copy from outside the sandbox, where a link could lead to what that hides.
+        shown = {n: path for n, path in files.items() if policy.access(path.resolve()) != "hide"}
+        _furnish(private, shown, home)
+        variables[home.variable] = str(private)
     with replace(shell, policy=policy).launching(shell_argv(command)) as launch:
         yield launch._replace(environment=launch.environment | variables)
 

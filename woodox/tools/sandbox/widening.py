@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from woodox.settings.keyring import config_folder
 from woodox.tools.sandbox.policy import SHARED_FOLDERS, Access, Policy, links_on_the_way
 from woodox.tools.sandbox.toolchains import DOWNLOADS, installation
 
@@ -19,11 +20,12 @@ def widened(
     rules = {p: rule for p, rule in policy.rules.items() if (p in caches, rule) != (True, "read")}
     private = {policy.home, *(Path(name).resolve() for name in SHARED_FOLDERS)}
     closed = [path for path, rule in rules.items() if rule == "hide" and path not in private]
-    links = set(policy.links)
+    links, config = set(policy.links), config_folder()
 
     def show(path: Path, access: Access) -> None:
         real = Path(os.path.realpath(path))
-        if os.access(real, os.F_OK) and real not in private and _is_fixed(policy, path):
+        is_barred = real in private or real.is_relative_to(config)
+        if os.access(real, os.F_OK) and not is_barred and _is_fixed(policy, path):
             rules[real] = access
             links.update(links_on_the_way(path))
 
