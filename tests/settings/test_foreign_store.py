@@ -55,20 +55,19 @@ def test_its_endpoint_counts_if_the_user_has_the_same(tmp_path, config, monkeypa
     shutil.rmtree(config)
     with pytest.raises(UsageError, match=url):
         ran.resume([], max_steps=2)
+    with Runtime(ran.workspace, model="qwen3") as runtime, pytest.raises(UsageError, match=url):
+        runtime.resume("last", max_steps=2)
     monkeypatch.setenv("OPENAI_BASE_URL", url)
     assert ran.resume([write("b", "")], max_steps=2).model.requests and not caplog.text
 
 
-def test_it_cannot_choose_the_folder(tmp_path, config, capsys):
+def test_it_cannot_choose_the_folder(tmp_path, config):
     ran = stopped(tmp_path, store=(store := tmp_path / "clone/.woodox"))
     shutil.rmtree(config)
     for words in (["resume", "last"], ["undo", "last"], ["run", "Again", "--continue", "last"]):
-        with pytest.raises(SystemExit):
+        with pytest.raises(UsageError, match="says that it ran in"):
             command(*words, "--store", store)
-        assert "says that it ran in" in capsys.readouterr().err
     with Runtime(ran.workspace, store=store, model=ScriptedModel([write("b", "")])) as runtime:
-        with pytest.raises(UsageError, match="--workspace"):
-            runtime.resume("last", max_steps=2)
         runtime.resume("last", max_steps=2, workspace=ran.workspace)
     assert [(ran.workspace / name).exists() for name in "ab"] == [True, True]
 

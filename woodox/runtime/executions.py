@@ -76,7 +76,8 @@ class SetUp(NamedTuple):
 
     def _miss_withheld(self, settings: Settings, replaced: set[str]) -> None:
         now = settings.model_dump(mode="json")
-        if CHOOSE_THE_WORKER & replaced - {"model"}:
+        # A model's bare name says nothing of where it runs.
+        if any(not is_harmless(name, now[name], ()) for name in CHOOSE_THE_WORKER & replaced):
             replaced |= CHOOSE_THE_WORKER
         held = (self.withheld or {}).items()
         lost = {name: value for name, value in held if name not in replaced and value != now[name]}
