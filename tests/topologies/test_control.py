@@ -86,7 +86,8 @@ def test_a_fork_goes_on_inside_the_parts_and_a_removal_takes_them(tmp_path):
     job = workflow(step("a"), step("b", needs=["a"]))
     scripts = {"a": adds("a"), "b": [write("b.txt", "b"), write("late.txt", ""), "Done."]}
     ran = run_team(tmp_path, {}, scripts, job, yes=True)
-    with Runtime(ran.workspace, model=Scripts({"b": [write("other.txt", ""), "Done."]})) as runtime:
+    model = Scripts({"b": [write("other.txt", ""), "Done."]})
+    with Runtime(ran.workspace, model=model) as runtime:
         fork = runtime.fork("last", 3, workspace=tmp_path / "fork")
 
     assert (fork.status, fork.usage.model_calls) == ("completed", 5)
@@ -96,6 +97,7 @@ def test_a_fork_goes_on_inside_the_parts_and_a_removal_takes_them(tmp_path):
         "other.txt",
     }
     assert not (ran.workspace / "other.txt").exists()
+    assert "restored from a snapshot" in TeamRan(fork, model, ran.workspace).prompts_of("b")[0]
     log = (store := Store(ran.workspace / ".woodox")).open_log()
     remove_tasks(store, log, [ran.result.task])
     assert set(log.tasks(with_parts=True)) == set(log.family(fork.task))

@@ -115,7 +115,7 @@ def test_edits_to_other_lines_of_one_file_are_merged(tmp_path):
     at_once = together(2)
     scripts = {
         "a": [at_once(edit("line 2", "two")), "Done."],
-        "b": [at_once(edit("line 8", "eight")), shell("rm old/file; chmod +x x.sh"), "Done."],
+        "b": [at_once(edit("line 8", "eight")), shell("rm -r old; chmod +x x.sh"), "Done."],
     }
     files = {"notes.txt": LINES, "old/file": "", "x.sh": ""}
     ran = run(tmp_path, files, scripts, workflow(step("a"), step("b")))

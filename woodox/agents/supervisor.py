@@ -8,7 +8,7 @@ from woodox.agents.brief import brief_for
 from woodox.agents.desk import Desk
 from woodox.agents.governance.limits import limits_of
 from woodox.agents.inheritance import inherited_leave
-from woodox.agents.topologies import COUNCIL, Topology, chosen_by_user, topology_named
+from woodox.agents.topologies import COUNCIL, Topology, chosen_by_user, topology_named, usual_steps
 from woodox.agents.triage.reading import classify, kind_by_rule
 from woodox.agents.triage.words import Words
 from woodox.encoding import read_input
@@ -130,32 +130,36 @@ def _from_settings(desk: Desk, criteria: list[Criterion], name: str) -> dict[str
         "why": tuple(criterion.iri for criterion in criteria),
         **(_limits_of_part(desk, step) if step else _limits(desk, topology)),
         "session": settings.session,
-        "max_steps": settings.max_steps or topology.max_steps,
+        "max_steps": settings.max_steps or usual_steps(desk.graph, topology),
         "max_cycles": settings.max_cycles or topology.max_cycles,
         "max_tokens": settings.max_tokens,
         "max_cost": settings.max_cost,
     }
 
 
+def leave_for_all(desk: Desk, task: Task) -> list[str]:
+    """The judges that any step may change."""
+    return [*desk.settings.may_edit, *leave_in(task.goal), *inherited_leave(desk.graph.log, task)]
+
+
 def _limits(desk: Desk, topology: Topology) -> dict[str, Any]:
-    task, workflow = desk.graph.task, desk.workflow()
-    goals = [task.goal, *(each.goal for each in (workflow.steps if workflow else ()))]
-    leave = (
-        *desk.settings.may_edit,
-        *(glob for goal in goals for glob in leave_in(goal)),
-        *inherited_leave(desk.graph.log, task),
-    )
+    steps = workflow.steps if (workflow := desk.workflow()) else ()
+    of_steps = (glob for each in steps for glob in leave_in(each.goal))
+    leave = tuple(dict.fromkeys([*leave_for_all(desk, desk.graph.task), *of_steps]))
     only_reads = {"who": "read-only"} if topology is COUNCIL else {}
     return limits_of(desk, topology.level) | only_reads | {"may_edit": leave}
 
 
 def _limits_of_part(desk: Desk, step: Step) -> dict[str, Any]:
-    """The whole's. A step's own words grant nothing, as a model may have written them."""
-    whole = _frame_of_whole(desk)
+    """The whole's. A step's own words grant leave only in a workflow, which the user wrote."""
+    whole, task = _frame_of_whole(desk), desk.graph.get(desk.graph.task.parent, Task)
+    is_users = task.workflow and step.purpose != "resolution"
+    leave = (*leave_for_all(desk, task), *leave_in(step.text)) if is_users else whole.may_edit
     # Through `recall` a member could read a reply that has not been cleared.
     unheard = ("recall",) if step.purpose == "reply" else ()
     return {
-        **{name: getattr(whole, name) for name in ("when", "scope", "constitution", "may_edit")},
+        **{name: getattr(whole, name) for name in ("when", "scope", "constitution")},
+        "may_edit": leave,
         "who": "no-tools" if step.level == "L0" else whole.who,
         "forbidden": (*whole.forbidden, *unheard),
     }

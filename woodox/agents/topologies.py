@@ -1,5 +1,6 @@
 """The ways of doing a task. Each is found by entry point, as a plug-in's is."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -7,9 +8,12 @@ from typing import Any, get_args
 
 from woodox import plugins
 from woodox.errors import UsageError
+from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Level, Task
 from woodox.settings.schema import Settings
 from woodox.text import one_line
+
+_CALLS_FOR_A_WORKFLOW_STEP = 25
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,13 @@ def has_plan(level: Level) -> bool:
 def has_parts(level: Level) -> bool:
     """Whether the plan's steps are run as tasks of their own."""
     return level in ("L3", "L4")
+
+
+def usual_steps(graph: TaskGraph, topology: Topology) -> int:
+    """The budget where the user gives none. A long workflow's grows with it."""
+    written = graph.log.blob(graph.task.workflow) if graph.task.workflow else None
+    count = len(json.loads(written)["steps"]) if written else 0
+    return max(topology.max_steps, _CALLS_FOR_A_WORKFLOW_STEP * count)
 
 
 def topology_of(task: Task) -> Topology:

@@ -62,4 +62,5 @@ def _label(*lines: str) -> str:
     safe = (
         "".join(c if c.isalnum() or c in " ,._-/…" else f"#{ord(c)};" for c in t) for t in texts
     )
-    return '"' + "<br>".join(safe) + '"'
+    # Some versions read `direction LR` as a statement, even between quotes.
+    return '"' + "<br>".join(safe).replace("direction ", "direction#32;") + '"'

@@ -1,9 +1,11 @@
 """What a workspace would hold with the changes of a copy brought in."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from woodox.memory.snapshots.merging import Clash, merge, with_markers
+from woodox.memory.snapshots.restoring import obstacle
 from woodox.memory.snapshots.reversal import obstacles
 from woodox.memory.snapshots.stand_ins import stand_ins_among
 from woodox.memory.snapshots.taking import Snapshots
@@ -12,6 +14,7 @@ from woodox.memory.snapshots.tree import LINK, PLAIN, Difference, Entry
 OURS, THEIRS = "already merged", "the step's version"
 SET_ASIDE = ".woodox-conflict"
 """Ends the name of the step's version, where a file cannot hold markers."""
+_BARE_LF = re.compile(rb"(?<!\r)\n")
 
 
 @dataclass
@@ -38,12 +41,20 @@ def join(snapshots: Snapshots, changes: Iterable[Difference], now: Mapping[str, 
                 joined.files[path] = entry
         except Clash:
             joined.conflicts[path] = _shown(snapshots, change, ours)
-    for blocked in obstacles(snapshots, joined.files):
-        entry = joined.files.pop(blocked.path)
-        joined.conflicts[blocked.path] = _set_aside(
-            snapshots, blocked.path.replace("/", "-"), entry
-        )
+    blocked = [conflict.path for conflict in obstacles(snapshots, joined.files)]
+    for path in {*blocked, *_moved_twice(snapshots, changes, now)} & joined.files.keys():
+        joined.conflicts[path] = _set_aside(snapshots, path, joined.files.pop(path))
     return joined
+
+
+def _moved_twice(
+    snapshots: Snapshots, changes: Sequence[Difference], now: Mapping[str, Entry]
+) -> list[str]:
+    """The new names of files that the other side has moved to another place."""
+    gone = {c.before.blob for c in changes if c.before and not c.after and c.path not in now}
+    kept = gone & {entry.blob for entry in now.values()} if gone else ()
+    moved = {blob for blob in kept if snapshots.objects.read(blob)}
+    return [c.path for c in changes if c.after and not c.before and c.after.blob in moved]
 
 
 def _with(snapshots: Snapshots, change: Difference, ours: Entry | None) -> Entry | None:
@@ -53,7 +64,11 @@ def _with(snapshots: Snapshots, change: Difference, ours: Entry | None) -> Entry
     if not (base and ours and theirs) or LINK in (base.mode, ours.mode, theirs.mode):
         raise Clash("both changed it")
     blob = merge(snapshots.git, snapshots.objects, base.blob, ours.blob, theirs.blob)
-    return Entry(theirs.mode if ours.mode == base.mode else ours.mode, blob)
+    return Entry(_mode(base, ours, theirs), blob)
+
+
+def _mode(base: Entry | None, ours: Entry, theirs: Entry) -> str:
+    return theirs.mode if ours.mode == (base.mode if base else PLAIN) else ours.mode
 
 
 def _shown(snapshots: Snapshots, change: Difference, ours: Entry | None) -> dict[str, Entry]:
@@ -64,9 +79,13 @@ def _shown(snapshots: Snapshots, change: Difference, ours: Entry | None) -> dict
         return _set_aside(snapshots, path, theirs)
     blobs = base.blob if base else objects.add("blob", b""), ours.blob, theirs.blob
     text = with_markers(snapshots.git, objects, blobs, (OURS, THEIRS))
-    return {path: Entry(ours.mode, objects.add("blob", text))}
+    if not any(_BARE_LF.search(objects.read(side.blob)) for side in sides):
+        text = _BARE_LF.sub(b"\r\n", text) if b"\r\n" in text else text
+    return {path: Entry(_mode(base, ours, theirs), objects.add("blob", text))}
 
 
 def _set_aside(snapshots: Snapshots, path: str, theirs: Entry | None) -> dict[str, Entry]:
     deleted = b"The step deleted this file.\n"
+    if obstacle(snapshots.workspace, path + SET_ASIDE, ()):
+        path = path.replace("/", "-")
     return {path + SET_ASIDE: theirs or Entry(PLAIN, snapshots.objects.add("blob", deleted))}

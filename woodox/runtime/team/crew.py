@@ -58,10 +58,10 @@ class Crew:
                 due = [step for step in roster.ready() if step.iri not in had_turn]
                 if due := due[: most - len(running)]:
                     self.desk.versions.take()
-                    self.desk.bench.unlisted()
+                    unlisted = self.desk.bench.unlisted()
                 for step in due:
                     self.monitor.poll()
-                    copy = copy_for(self.desk, self.store, step)
+                    copy = copy_for(self.desk, self.store, step, unlisted)
                     policy = self.desk.shell.policy
                     assignment = Assignment(step, copy, policy, self.monitor, max_cycles)
                     running[threads.submit(self.carry_out, assignment)] = step

@@ -13,9 +13,11 @@ from woodox.memory.snapshots.restoring import remove_emptied, restore
 from woodox.memory.snapshots.tree import Difference, Entry, differences, entries
 from woodox.memory.store import Store
 from woodox.ontology.nodes import Snapshot, Step, Task, ToolCall, ToolResult, now
-from woodox.runtime.team.site import carry_over, unlisted_work
+from woodox.runtime.team.site import Site
+from woodox.runtime.team.unlisted import carry_over, write_last
 from woodox.settings.sources import SETTINGS_FILE
 from woodox.text import counted, listed, one_line
+from woodox.validator.cheating.tokens import is_code
 
 _TOOL = "merge"
 
@@ -36,13 +38,14 @@ def changes_of(desk: Desk, part: Task) -> list[Difference]:
 def merge_part(desk: Desk, store: Store, step: Step, part: Task, origins: Sequence[Task]) -> Merge:
     """`origins` are the parts whose conflict this one has resolved."""
     snapshots, changes = desk.versions.snapshots, changes_of(desk, part)
-    unlisted = [(each, unlisted_work(store, each.iri)) for each in (*reversed(origins), part)]
-    if not changes and not any(paths for _, paths in unlisted):
-        return Merge(left_out=list(_dropped(desk, part, origins)))
     left_out = [f"{c.path} (only the user may edit it)" for c in changes if _is_settings(c.path)]
     tree = desk.versions.take().workspace_hash
     held = entries(snapshots.git, tree)
-    changes = [change for change in changes if not _is_settings(change.path)]
+    hidden = {
+        each: _over_unlisted(desk, changes_of(desk, each), held)
+        for each in (*reversed(origins), part)
+    }
+    changes = [c for c in changes if not (_is_settings(c.path) or c.path in hidden[part])]
     done = _written_before_a_crash(desk, part, changes, held)
     joined = join(snapshots, (change for change in changes if change.path not in done), held)
     if joined.conflicts:
@@ -56,11 +59,8 @@ def merge_part(desk: Desk, store: Store, step: Step, part: Task, origins: Sequen
             restore(snapshots.workspace, snapshots.objects, joined.files)
             removed = (path for path, entry in joined.files.items() if entry is None)
             remove_emptied(snapshots.workspace, folders_of(removed))
-            for each, paths in unlisted:
-                large = too_large(snapshots, changes_of(desk, each))
-                since = each.created_at.timestamp()
-                wanted = [path for path in (*large, *paths) if not _is_settings(path)]
-                left_out += carry_over(store, each.iri, wanted, since, snapshots.workspace)
+            for each, paths in hidden.items():
+                left_out += _bring_unlisted(desk, Site(store, each.iri), each, tree, paths)
         with desk.graph.together():
             desk.graph.amend(call, exit_code=0, ended_at_time=now())
             result = f"Merged: {listed(sorted(joined.files), 50) or 'no listed file'}."
@@ -74,10 +74,33 @@ def show_conflict(desk: Desk, origin: Task) -> None:
     """In the copy of the part that is to resolve it: bring in `origin`, with markers."""
     snapshots = desk.versions.snapshots
     base = entries(snapshots.git, _tree(desk, desk.graph.task.base_snapshot))
-    joined = join(snapshots, changes_of(desk, origin), base)
+    hidden = _over_unlisted(desk, changes := changes_of(desk, origin), base)
+    joined = join(snapshots, (change for change in changes if change.path not in hidden), base)
     shown = {path: entry for files in joined.conflicts.values() for path, entry in files.items()}
     with failing_clearly():
         restore(snapshots.workspace, snapshots.objects, joined.files | shown)
+
+
+def _over_unlisted(
+    desk: Desk, changes: Sequence[Difference], held: Mapping[str, Entry]
+) -> set[str]:
+    """Files that look new to a part, which has stopped ignoring them, and that are here already."""
+    added = (c.path for c in changes if not c.before and c.path not in held)
+    files = {path: desk.bench.folder / path for path in added}
+    return {path for path, file in files.items() if file.is_file() or file.is_symlink()}
+
+
+def _bring_unlisted(desk: Desk, site: Site, part: Task, onto: str, hidden: set[str]) -> list[str]:
+    snapshots, changes = desk.versions.snapshots, changes_of(desk, part)
+    products = site.written.read() or []
+    paths = {*too_large(snapshots, changes), *products, *filter(site.written_at, hidden)}
+    wanted = [path for path in sorted(paths) if not _is_settings(path)]
+    left_out = list(carry_over(site, wanted, snapshots.workspace))
+    if built_at := max(map(site.written_at, products), default=0):
+        unseen = [change.path for change in changes if site.written_at(change.path) > built_at]
+        unseen += (c.path for c in snapshots.changes(_tree(desk, part.base_snapshot), onto))
+        write_last(snapshots.workspace / path for path in unseen if is_code(path))
+    return left_out
 
 
 def _written_before_a_crash(

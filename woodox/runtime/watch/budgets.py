@@ -4,10 +4,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
-from woodox.agents.topologies import topology_of
+from woodox.agents.topologies import topology_of, usual_steps
 from woodox.errors import BudgetSpent, OutOfTime
 from woodox.memory.task_graph import TaskGraph
 from woodox.models.prices import Prices
@@ -44,6 +45,7 @@ class Budgets:
         self._lock: threading.RLock = whole._lock if whole else threading.RLock()
         self._asking: set[Budgets] = set()
         """Those whose request is under way, and already counts as a step."""
+        self._usual_steps = cache(partial(usual_steps, graph))
         self._prices = Prices(settings)
         self.steps = self.tokens = 0
         self._cost = 0.0
@@ -126,7 +128,7 @@ class Budgets:
             return [budget for budgets in self._line for budget in budgets._own(self)]
 
     def _own(self, asker: "Budgets") -> Iterator[_Budget]:
-        steps = self._settings.max_steps or topology_of(self._graph.task).max_steps
+        steps = self._settings.max_steps or self._usual_steps(topology_of(self._graph.task))
         used = self.steps + len(self._asking - {asker})
         yield _Budget(used, steps, counted(steps, "step"), "--max-steps")
         if tokens := self._settings.max_tokens:
