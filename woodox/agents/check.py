@@ -7,6 +7,7 @@ from woodox.agents.answer_check import assess_answer
 from woodox.agents.conversation import result_limit
 from woodox.agents.desk import Desk
 from woodox.agents.governance.breach import breach_of_frame
+from woodox.agents.handed_on import held_to_what_steps_hand_on
 from woodox.agents.inheritance import own_changes
 from woodox.agents.review import review_change
 from woodox.memory.excerpt import excerpt
@@ -80,11 +81,11 @@ class Check:
 
     def _run_criteria(self) -> list[Finding]:
         versions = self._desk.versions
-        findings = self._examiner.examine()
+        findings = held_to_what_steps_hand_on(self._desk, self._examiner.examine())
         if versions.snapshots.disregard_check_output(new_files_only=True):
             # A check rewrote a source file (a formatter, say), so what it saw is out of date.
             versions.take()
-            findings = self._examiner.examine()
+            findings = held_to_what_steps_hand_on(self._desk, self._examiner.examine())
             versions.snapshots.disregard_check_output()
         return findings
 

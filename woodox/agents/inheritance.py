@@ -21,7 +21,7 @@ def own_changes(log: Log, task: str) -> list[Document]:
 
 def inherit_start(graph: TaskGraph, *, has_checks: bool) -> None:
     """Start from where the unproven work began, so that Check audits that work too."""
-    unproven = _unproven(graph.log, graph.task)
+    unproven = unproven_before(graph.log, graph.task)
     paths = (each["path"] for task in unproven for each in own_changes(graph.log, task["@id"]))
     # Without checks, a new pass is demanded, and earlier work on the code must not supply it.
     is_same_job = bool(unproven) and unproven[-1]["goal"] == graph.task.goal
@@ -34,11 +34,11 @@ def inherit_start(graph: TaskGraph, *, has_checks: bool) -> None:
 
 def inherited_leave(log: Log, task: Task) -> list[str]:
     """The judges that the user let that work change."""
-    frames = (log.node(earlier.get("frame", "")) or {} for earlier in _unproven(log, task))
+    frames = (log.node(earlier.get("frame", "")) or {} for earlier in unproven_before(log, task))
     return [glob for frame in frames for glob in frame.get("mayEdit", [])]
 
 
-def _unproven(log: Log, task: Task) -> list[Document]:
+def unproven_before(log: Log, task: Task) -> list[Document]:
     def is_open(earlier: Document) -> bool:
         is_proven = earlier["status"] == "completed" and "diff" in earlier
         return not is_proven and earlier["workspace"] == task.workspace

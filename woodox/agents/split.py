@@ -44,6 +44,7 @@ def split(desk: Desk, trouble: str | None, failure: Run | None) -> list[Step]:
         trouble=trouble,
     )
     more = {} if is_led else {"id": (str, ""), "needs": (list[str], []), "check": (str, "")}
+    may_run = "run" not in desk.frame().forbidden
     draft = runner.structured(messages, plan_shape(list(criteria), most, **more))
     if not (drafts := draft.model_dump()["steps"] if draft else []):
         return in_one_part(desk)
@@ -52,7 +53,7 @@ def split(desk: Desk, trouble: str | None, failure: Run | None) -> list[Step]:
     for number, (each, own) in enumerate(zip(drafts, served, strict=True), 1):
         # A criterion that one step alone is to meet is that step's check.
         alone = [c.command for c in own if c.command and sum(c in other for other in served) == 1]
-        checks = filter(str.strip, [each.get("check", ""), *([] if is_led else alone)])
+        checks = filter(str.strip, [each.get("check", "") * may_run, *([] if is_led else alone)])
         parts.append(
             WorkflowStep.model_construct(
                 id=one_line(each.get("id", ""), 60) or f"step-{number}",

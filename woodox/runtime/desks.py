@@ -78,9 +78,10 @@ def set_up_desk(
     own_shell = replace(shell("do"), confine=governor.confine)
     tools = tools_for(ToolContext(kit, store, graph, monitor, workspace, secrets, own_shell))
     asking = kit.permissions, secrets, kit.sandboxed, settings.yes, approve
-    consent = Consent(graph, monitor, *asking, _planned_checks(graph, settings.check))
-    hooks = Hooks(consent, before, versions.after)
-    gate = SystemCallGate(graph, secrets, tools, hooks, [*governor.guards, *kit.guards])
+    planned = _planned_checks(graph, settings.check)
+    hooks = Hooks(Consent(graph, monitor, *asking, planned), before, versions.after)
+    gate = SystemCallGate(graph, secrets, tools, hooks, [*governor.guards, *kit.guards], planned)
+    checks_shell = replace(shell("check"), confine=governor.confine) if planned else shell("check")
     return Desk(
         graph=graph,
         settings=settings,
@@ -89,7 +90,7 @@ def set_up_desk(
         shell=own_shell,
         secrets=secrets,
         versions=versions,
-        bench=SandboxBench(gate, shell("check"), versions, journal, settings.tool_timeout),
+        bench=SandboxBench(gate, checks_shell, versions, journal, settings.tool_timeout),
         monitor=monitor,
         journal=journal,
         safe=Safe(store.live_folder(task.iri)),

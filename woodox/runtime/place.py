@@ -19,7 +19,22 @@ def own_workspace(store: Store, task: Task) -> Path:
             f"This store is a copy, and the task ran in {folder}. "
             "Name the folder to change with --workspace."
         )
-    return folder
+    return vouched_workspace(store, task.iri, folder)
+
+
+def vouched_workspace(store: Store, task: str, folder: Path) -> Path:
+    """A store that came with a clone could name any folder of the user's."""
+    if store.folder.name == STORE_NAME and folder.resolve().is_relative_to(store.folder.parent):
+        return folder
+    from woodox.runtime.executions import last_set_up
+
+    with closing(store.open_log()) as log:
+        if last_set_up(log, task).withheld is None:
+            return folder
+    raise UsageError(
+        f"The task was not set up under your key, and says that it ran in {folder}. "
+        "Name the folder to change with --workspace."
+    )
 
 
 def _holds(store: Store, task: Task) -> bool:

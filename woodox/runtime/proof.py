@@ -19,7 +19,7 @@ def read_proof(log: Log, iri: str) -> dict[str, Any]:
         **{key: task[key] for key in ("goal", "status", "reason")},
         "decision": verdict.get("decision"),
         "hri": verdict.get("hri"),
-        "findings": [*verdict.get("finding", []), *verdict.get("note", [])],
+        "findings": [*verdict.get("finding", []), *verdict.get("note", []), *_warnings(log, iri)],
         "workspace_hash": snapshot.get("workspaceHash"),
         "claims": [_claim(log, claim) for claim in _nodes(log, verdict, "claim")],
         "steps": [_step(log, node) for node in log.nodes(iri) if "subtask" in node],
@@ -29,6 +29,11 @@ def read_proof(log: Log, iri: str) -> dict[str, Any]:
             for gate, node in reports.items()
         ],
     }
+
+
+def _warnings(log: Log, task: str) -> list[str]:
+    events = (event for iri in log.family(task) for event in log.of_type("wx:Event", iri))
+    return list(dict.fromkeys(e["text"] for e in events if e["kind"] == "settings-written"))
 
 
 def _step(log: Log, step: Document) -> dict[str, Any]:

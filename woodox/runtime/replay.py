@@ -55,7 +55,7 @@ class Recording:
         if self._graph.task.status in ("running", "paused") or not self._graph.task.snapshot:
             raise UsageError(f"{task} has not run to an end, so there is nothing to compare with.")
         self._set_up = last_set_up(log, task)
-        kept = self._set_up.settings
+        kept = self._set_up.settings | (self._set_up.withheld or {})
         if agent := kept.get("agent") or kept.get("agent_command"):
             raise UsageError(
                 f"{task} was done by another agent ({one_line(agent)}), which cannot be given "

@@ -12,7 +12,7 @@ from woodox.runtime.watch.budgets import Budgets
 from woodox.text import one_line
 
 Watcher = Callable[[Event], None]
-_TOLD = ("user-feedback", "level-raised", "edits-not-merged")
+_TOLD = ("user-feedback", "level-raised", "edits-not-merged", "settings-written")
 _FIRST_ARGUMENT = re.compile(
     r'"(?:command|path|pattern|query|url|reason|goal|step)": "((?:[^"\\]|\\.)*)'
 )

@@ -39,10 +39,12 @@ def run(
     if goal == "-":
         goal = standard_input()
     if follows is not None and workspace is None:
+        from woodox.runtime.place import vouched_workspace
         from woodox.runtime.result import read_task
 
         with closing((store := store_here(flags["store"])).open_log()) as log:
-            workspace = read_task(log, resolve(log, follows))["workspace"]
+            earlier = read_task(log, resolve(log, follows))
+        workspace = str(vouched_workspace(store, earlier["@id"], Path(earlier["workspace"])))
         flags["store"] = store.folder
 
     def work(runtime: "Runtime", watch: "Progress") -> object:
