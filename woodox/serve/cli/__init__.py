@@ -10,8 +10,12 @@ import click
 
 from woodox.errors import UsageError, WoodoxError
 from woodox.serve.cli import (
+    audit,
+    diagnose,
     doctor,
+    exporting,
     history,
+    importing,
     query,
     rules,
     run,
@@ -40,6 +44,10 @@ from woodox.serve.cli.output import fail
         rules.rules,
         trust.trust,
         doctor.doctor,
+        *importing.COMMANDS,
+        *exporting.COMMANDS,
+        *audit.COMMANDS,
+        *diagnose.COMMANDS,
         *upkeep.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -1,0 +1,5 @@
+"""`woodox audit` and `hook`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []

@@ -1,0 +1,5 @@
+"""`woodox diagnose` and `diff`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []

@@ -1,0 +1,5 @@
+"""`woodox export`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []

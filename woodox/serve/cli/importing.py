@@ -1,0 +1,5 @@
+"""`woodox import`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []
