@@ -1,0 +1,137 @@
+"""mini-swe-agent: a message list whose commands are in the text (1.x) or are tool calls (2.x)."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from woodox.traces.formats.conversation import Conversation
+from woodox.traces.formats.exit_codes import exit_code_in
+from woodox.traces.formats.fields import (
+    Json,
+    inner,
+    merge,
+    objects,
+    peek,
+    peek_text,
+    rest,
+    take_cost,
+    take_int,
+    take_list,
+    take_text,
+    take_time,
+    take_usage,
+)
+from woodox.traces.formats.messages import read_messages
+from woodox.traces.formats.origin import Origin
+from woodox.traces.formats.totals import charge_totals
+from woodox.traces.json_stream import Record
+from woodox.traces.trace import Action, Step, Trace
+
+_BLOCKS = [
+    re.compile(r"```mswea_bash_command\s*\n(.*?)\n```", re.DOTALL),
+    re.compile(r"<(?:mswea_bash_command|bash_code)>(.*?)</(?:mswea_bash_command|bash_code)>", re.S),
+    re.compile(r"```bash\s*\n(.*?)\n```", re.DOTALL),
+]
+_SIGNS = ("<returncode>", "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
+_REFUSALS = ("Please always provide EXACTLY ONE action", "Format error", "Command not executed")
+_TASK = re.compile(
+    r"<pr_description>\s*(?:Consider the following PR description:)?(.*)</pr_description>"
+    r"|Please solve this issue:(.*)\n\nYou can execute bash commands",
+    re.DOTALL,
+)
+
+
+def is_document(record: Json) -> bool:
+    named = peek_text(record, "trajectory_format").startswith("mini-swe-agent")
+    early = "submission" in inner(record, "info") and "exit_status" in record["info"]
+    return (named or early) and type(record.get("messages")) is list
+
+
+def wrote(messages: Sequence[Any]) -> bool:
+    """Whether a bare message list is this agent's."""
+    for message in objects(messages):
+        content = message.get("content")
+        text = content if type(content) is str else peek_text([*objects(content), {}][0], "text")
+        if message.get("role") != "assistant" and text.startswith(_SIGNS[0]):
+            return True
+    return any(sign in str(peek(m, "content")) for m in messages[:2] for sign in _SIGNS[1:])
+
+
+def read_document(document: Json, line: int, origin: Origin) -> Trace:
+    trace = read([(line, message) for message in take_list(document, "messages")], origin)
+    config = peek(document, "info", "config")
+    trace.workspace = peek_text(config, "environment", "cwd")
+    for step in trace.steps:
+        if step.role == "model":
+            step.model = step.model or peek_text(config, "model", "model_name") or None
+    charge_totals(trace, cost=peek(document, "info", "model_stats", "instance_cost"))
+    merge(trace.extra, document)
+    return trace
+
+
+def read(records: Sequence[Record], origin: Origin) -> Trace:
+    trace = read_messages(records, origin, Conversation())
+    trace.format = trace.agent = "mini-swe-agent"
+    steps: list[Step] = []
+    for step in trace.steps:
+        last = steps[-1].actions[-1] if steps and steps[-1].actions else None
+        if step.role == "model":
+            _take_details(step)
+        elif last and last.result is None and (step.role != "system" or _is_submission(step)):
+            if not (step.text.startswith(_REFUSALS) and last.call_id is None):
+                last.result, last.exit_code = step.text, exit_code_in(step.text)
+                merge(last.extra, step.extra)
+                continue
+            steps[-1].actions.pop()
+        steps.append(step)
+    trace.steps = steps
+    for step in steps:
+        for action in step.actions:
+            _take_outcome(action)
+    task = next((step.text for step in steps if step.role == "user"), "")
+    trace.goal = (found[1] or found[2] or "").strip() if (found := _TASK.match(task)) else task
+    return trace
+
+
+def _is_submission(step: Step) -> bool:
+    return peek(step.extra, "extra", "exit_status") == "Submitted"
+
+
+def _take_details(step: Step) -> None:
+    details = inner(step.extra, "extra")
+    response = inner(details, "response")
+    step.cost = take_cost(details, "cost") or step.cost
+    step.at = take_time(details, "timestamp") or take_time(response, "created") or step.at
+    step.model = take_text(response, "model") or step.model
+    if usage := inner(response, "usage"):
+        take_usage(step, usage)
+    for choice in objects(response.get("choices"))[:1]:
+        echo = inner(choice, "message")
+        step.reasoning = take_text(echo, "reasoning", "reasoning_content") or step.reasoning
+        if echo.get("content") == step.text:
+            del echo["content"]
+        if step.actions:
+            echo.pop("tool_calls", None)
+    listed = [peek_text(action, "command") for action in take_list(details, "actions")]
+    if not step.actions:
+        commands = listed or _commands_in(step.text)
+        step.actions = [Action("bash", {"command": command}) for command in commands]
+    for action in step.actions:
+        action.at = step.at
+    step.extra = rest(step.extra)
+
+
+def _commands_in(text: str) -> list[str]:
+    """The agent runs nothing unless a reply has exactly one block."""
+    blocks = next(filter(None, (pattern.findall(text) for pattern in _BLOCKS)), [])
+    return [blocks[0].strip()] if len(blocks) == 1 else []
+
+
+def _take_outcome(action: Action) -> None:
+    if details := inner(action.extra, "extra"):
+        if (exit_code := take_int(details, "returncode")) is not None:
+            action.exit_code = exit_code
+        action.ended_at = take_time(details, "timestamp")
+        if peek_text(details, "raw_output") in (action.result or ""):
+            details.pop("raw_output", None)
+        action.extra = rest(action.extra)

@@ -1,0 +1,47 @@
+"""Keys for runs whose source gives them no id."""
+
+import hashlib
+import zlib
+
+from woodox.text import shared_length
+from woodox.traces.trace import Step, Trace
+
+_NAMING_COLUMNS = (
+    *("id", "instance_id", "task_id", "question_ID", "traj_id", "trajectory_id", "run_id"),
+    *("session_id", "conversation_id", "trial", "attempt", "epoch", "seed", "model", "model_name"),
+)
+_MARK_SIZE = 4
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:32]
+
+
+def _said(step: Step) -> str:
+    """A step without its results, which may be written later."""
+    calls = [(action.call_id, action.arguments) for action in step.actions if action.call_id]
+    return f"{step.text}{calls}" if calls else step.text
+
+
+class Keys:
+    """A run is known by its row's ids and its opening, which stay the same as it grows.
+
+    Of two runs that open alike and then part, the later one is also known by where it parts.
+    """
+
+    def __init__(self) -> None:
+        self._marks: dict[str, bytes] = {}
+
+    def of(self, trace: Trace) -> str:
+        said = [_said(step) for step in trace.steps]
+        first = next((n for n, step in enumerate(trace.steps) if step.role == "model"), len(said))
+        names = [(name, trace.extra[name]) for name in _NAMING_COLUMNS if name in trace.extra]
+        key = digest(names, *said[: first + 1], *(step.at for step in trace.steps[: first + 1]))
+        marks = b"".join(zlib.crc32(text.encode()).to_bytes(_MARK_SIZE) for text in said)
+        while True:
+            other = self._marks.setdefault(key, marks)
+            if marks.startswith(other) or other.startswith(marks):
+                self._marks[key] = max(marks, other, key=len)
+                return key
+            parting = shared_length(marks, other) // _MARK_SIZE
+            key = digest(key, parting, said[parting])
