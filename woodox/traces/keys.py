@@ -2,9 +2,10 @@
 
 import hashlib
 import zlib
+from collections.abc import Sequence
 
 from woodox.text import shared_length
-from woodox.traces.trace import Step, Trace
+from woodox.traces.trace import Extra, Step, Trace
 
 _NAMING_COLUMNS = (
     *("id", "instance_id", "task_id", "question_ID", "traj_id", "trajectory_id", "run_id"),
@@ -15,6 +16,11 @@ _MARK_SIZE = 4
 
 def digest(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:32]
+
+
+def unique(given: str, *context: object) -> str | None:
+    """A provider's id is long and random. A short one, as from a local server, needs context."""
+    return given if len(given) >= 20 else digest(given, *context) if given else None
 
 
 def _said(step: Step) -> str:
@@ -31,11 +37,13 @@ class Keys:
 
     def __init__(self) -> None:
         self._marks: dict[str, bytes] = {}
+        self.parents: dict[str, str] = {}
+        """For each file that a run referred to, the key of that run."""
 
-    def of(self, trace: Trace) -> str:
+    def of(self, trace: Trace, rows: Sequence[Extra] = ()) -> str:
         said = [_said(step) for step in trace.steps]
         first = next((n for n, step in enumerate(trace.steps) if step.role == "model"), len(said))
-        names = [(name, trace.extra[name]) for name in _NAMING_COLUMNS if name in trace.extra]
+        names = [(n, row[n]) for row in (trace.extra, *rows) for n in _NAMING_COLUMNS if n in row]
         key = digest(names, *said[: first + 1], *(step.at for step in trace.steps[: first + 1]))
         marks = b"".join(zlib.crc32(text.encode()).to_bytes(_MARK_SIZE) for text in said)
         while True:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,17 @@ class Unreadable(Exception):
     def __init__(self, reason: str, line: int | None = None) -> None:
         super().__init__(reason)
         self.line = line
+
+
+UNREADABLE = (Unreadable, OSError, EOFError, zlib.error)
+
+
+def reason_of(error: Exception) -> str:
+    if isinstance(error, EOFError):
+        return "the gzip file is cut off"
+    if isinstance(error, zlib.error | gzip.BadGzipFile):
+        return "the gzip file is damaged"
+    return f"it cannot be read ({error.strerror})" if isinstance(error, OSError) else str(error)
 
 
 class _Chunks(io.RawIOBase):
@@ -46,7 +58,9 @@ def _stream(chunks: Iterator[bytes]) -> io.BufferedReader:
 
 
 @contextmanager
-def unpacked(path: Path, on_read: Callable[[int], None]) -> Iterator[io.BufferedReader]:
+def unpacked(
+    path: Path, on_read: Callable[[int], None] = lambda size: None
+) -> Iterator[io.BufferedReader]:
     """`on_read` is told how many of the file's own bytes have been read so far."""
     packed = 0
 

@@ -48,9 +48,9 @@ def _is_content(block: Json) -> bool:
 def _take_words(block: Json, extra: Extra) -> str:
     is_text = peek_text(block, "type") in _TEXTS
     words = take_text(block, "text", "content") if is_text else ""
-    if not is_text or (len(block) > 1 and rest(block).keys() - {"type"}) or "type" not in block:
-        if left := rest(block):
-            keep(extra, "content", left)
+    is_spent = is_text and len(block) == ("type" in block)
+    if not is_spent and (not is_text or rest(block).keys() - {"type"}):
+        keep(extra, "content", rest(block))
     return words
 
 

@@ -45,16 +45,15 @@ def is_message(record: Json) -> bool:
     return has_body and role_of(record).lower() in ROLES
 
 
-def read_messages(records: Iterable[Record], origin: Origin, talk: Conversation) -> Trace:
-    trace = Trace("openai-chat", "", talk.steps)
+def read_messages(records: Iterable[Record], origin: Origin) -> Trace:
+    talk = Conversation()
+    trace = Trace("messages", "", talk.steps)
     reply: Step | None = None
     for index, (line, message) in enumerate(records):
         if type(message) is not dict:
             origin.unknown(line, None)
             keep(trace.extra, "records", message)
             continue
-        if _has_anthropic_blocks(message):
-            trace.format = "anthropic-messages"
         if responses.is_written_by_model(message) and "model" not in message:
             reply = reply or talk.add(Step("model", index=index))
             responses.add_item(talk, reply, message)
@@ -70,11 +69,6 @@ def read_messages(records: Iterable[Record], origin: Origin, talk: Conversation)
             origin.unknown(line, role_of(message))
             keep(trace.extra, "records", message)
     return trace
-
-
-def _has_anthropic_blocks(message: Json) -> bool:
-    kinds = ("tool_use", "tool_result", "thinking")
-    return any(block.get("type") in kinds for block in objects(message.get("content")))
 
 
 def add_message(talk: Conversation, message: Json, index: int) -> Step | Action | None:

@@ -1,10 +1,9 @@
 """mini-swe-agent: a message list whose commands are in the text (1.x) or are tool calls (2.x)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from woodox.traces.formats.conversation import Conversation
 from woodox.traces.formats.exit_codes import exit_code_in
 from woodox.traces.formats.fields import (
     Json,
@@ -57,7 +56,7 @@ def wrote(messages: Sequence[Any]) -> bool:
     return any(sign in str(peek(m, "content")) for m in messages[:2] for sign in _SIGNS[1:])
 
 
-def read_document(document: Json, line: int, origin: Origin) -> Trace:
+def read_document(document: Json, line: int, origin: Origin) -> Iterator[Trace]:
     trace = read([(line, message) for message in take_list(document, "messages")], origin)
     config = peek(document, "info", "config")
     trace.workspace = peek_text(config, "environment", "cwd")
@@ -66,17 +65,19 @@ def read_document(document: Json, line: int, origin: Origin) -> Trace:
             step.model = step.model or peek_text(config, "model", "model_name") or None
     charge_totals(trace, cost=peek(document, "info", "model_stats", "instance_cost"))
     merge(trace.extra, document)
-    return trace
+    yield trace
 
 
 def read(records: Sequence[Record], origin: Origin) -> Trace:
-    trace = read_messages(records, origin, Conversation())
+    trace = read_messages(records, origin)
     trace.format = trace.agent = "mini-swe-agent"
     steps: list[Step] = []
     for step in trace.steps:
         last = steps[-1].actions[-1] if steps and steps[-1].actions else None
         if step.role == "model":
             _take_details(step)
+        elif peek(step.extra, "extra", "interrupt_type") == "FormatError":
+            steps.append(_malformed_reply(step))
         elif last and last.result is None and (step.role != "system" or _is_submission(step)):
             if not (step.text.startswith(_REFUSALS) and last.call_id is None):
                 last.result, last.exit_code = step.text, exit_code_in(step.text)
@@ -91,6 +92,16 @@ def read(records: Sequence[Record], origin: Origin) -> Trace:
     task = next((step.text for step in steps if step.role == "user"), "")
     trace.goal = (found[1] or found[2] or "").strip() if (found := _TASK.match(task)) else task
     return trace
+
+
+def _malformed_reply(complaint: Step) -> Step:
+    """2.x pays for a reply that it cannot parse, and records it only inside its complaint."""
+    details = complaint.extra.pop("extra")
+    reply = Step("model", take_text(details, "model_response"), complaint.index)
+    reply.extra = {"extra": details}
+    _take_details(reply)
+    reply.actions.clear()
+    return reply
 
 
 def _is_submission(step: Step) -> bool:

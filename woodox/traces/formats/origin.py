@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from woodox.text import inert, one_line
+from woodox.traces.formats.span_pool import SpanPool
+from woodox.traces.keys import Keys
 
 MAX_REPORTS = 20
 
@@ -13,6 +16,10 @@ MAX_REPORTS = 20
 class Origin:
     path: Path
     on_problem: Callable[[str], None]
+    keys: Keys
+    spans: SpanPool
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    """What surrounds the run that is being read, from the outside in."""
     problems: int = 0
     _unknown: set[str] = field(default_factory=set)
 

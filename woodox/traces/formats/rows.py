@@ -5,7 +5,7 @@ from woodox.traces.trace import Step, Trace
 
 RUN_COLUMNS = (
     *("trajectory", "traj", "messages", "history", "events", "trace", "transcript"),
-    *("conversation", "conversations", "chat_history", "input", "items"),
+    *("conversation", "conversations", "chat_history", "spans", "items", "data", "input"),
 )
 _LABELS = (
     *("resolved", "is_resolved", "success", "succeeded", "passed", "is_correct", "is_corrected"),
