@@ -9,7 +9,6 @@ import argparse
 import json
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 
 from woodox.traces.reading import read_traces
@@ -25,11 +24,11 @@ def counts_of(path: Path) -> dict[str, int]:
     }
 
 
-def megabytes_a_second(paths: list[Path]) -> float:
-    files = [file for path in paths for file in (path.iterdir() if path.is_dir() else [path])]
+def megabytes_a_second(folder: Path) -> float:
+    files = [file for file in folder.rglob("*") if file.is_file()]
     began = time.process_time()
     for _ in range(ROUNDS):
-        for _ in read_traces(paths, lambda problem: None):
+        for _ in read_traces([folder], lambda problem: None):
             pass
     return ROUNDS * sum(file.stat().st_size for file in files) / 1e6 / (time.process_time() - began)
 
@@ -39,16 +38,14 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     expected = json.loads((folder / "expected.json").read_text())
-    wrong, groups = 0, defaultdict(list)
+    wrong = 0
     for name, counts in expected.items():
-        groups[name.partition("/")[0]].append(folder / name)
         if (found := counts_of(folder / name)) != counts:
             wrong += 1
             print(f"{name}: expected {counts}, found {found}")
     print(f"{len(expected) - wrong} of {len(expected)} traces have the expected counts.")
-    groups["all"] = [folder / name for name in expected]
-    for group, paths in groups.items():
-        print(f"{group:16}{megabytes_a_second(paths):5.0f} MB per second of CPU time")
+    for group in sorted({name.partition("/")[0] for name in expected} | {"."}):
+        print(f"{group:16}{megabytes_a_second(folder / group):5.0f} MB per second of CPU time")
     return 1 if wrong else 0
 
 

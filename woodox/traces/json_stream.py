@@ -5,8 +5,6 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain
 from typing import Any
 
 from pydantic_core import from_json
@@ -29,7 +27,8 @@ _ESCAPE = re.compile(
     r"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE
 )
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
-_DECODER = json.JSONDecoder(parse_int=str)
+_DECODER = json.JSONDecoder()
+_MAX_BAD_START = 200
 
 
 def parse(data: bytes | str) -> Any:
@@ -43,10 +42,16 @@ def parse(data: bytes | str) -> Any:
 
 def records_in(stream: io.BufferedReader, report: Report) -> Iterator[Record]:
     head = stream.read(WINDOW)
-    if _holds_lines(head):
-        first = io.BytesIO(head + _line(stream))
-        return _lines(chain(first, iter(partial(_line, stream), b"")), report)
-    return _documents(head, stream)
+    if not _holds_lines(head):
+        return _documents(head, stream)
+    return _lines(_lines_after(head, stream), report)
+
+
+def _lines_after(head: bytes, stream: io.BufferedReader) -> Iterator[bytes]:
+    for line in io.BytesIO(head):
+        yield line if line.endswith(b"\n") else line + _line(stream)
+    while line := _line(stream):
+        yield line
 
 
 def _holds_lines(head: bytes) -> bool:
@@ -54,8 +59,8 @@ def _holds_lines(head: bytes) -> bool:
     first, *others = _first_lines(head)
     if first.startswith(b"["):
         return first.endswith(b"]") and any(line.startswith((b"[", b"{")) for line in others)
-    if not first.startswith(b"{") or (not others and len(first) > 1):
-        return True
+    if not first.startswith(b"{") or not others:
+        return len(first) > 1 and b"\r" not in first
     return first.endswith(b"}") or any(line[:2] == b'{"' and line[-1:] == b"}" for line in others)
 
 
@@ -76,15 +81,20 @@ def _line(stream: io.BufferedReader) -> bytes:
 
 
 def _lines(lines: Iterable[bytes], report: Report) -> Iterator[Record]:
-    number = 0
+    number, bad_start = 0, 0
     try:
         for number, line in enumerate(lines, 1):
             if line.isspace():
                 continue
             try:
-                yield number, parse(line)
+                value = parse(line)
             except ValueError as error:
                 report(number, f"this line is skipped, as {_fault(error)}")
+                if bad_start >= 0 and (bad_start := bad_start + 1) == _MAX_BAD_START:
+                    return
+            else:
+                bad_start = -1
+                yield number, value
     except Unreadable as error:
         raise Unreadable(str(error), number + 1) from None
 
@@ -94,6 +104,15 @@ def _fault(error: ValueError) -> str:
     if "recursion" in reason:
         return _TOO_DEEP
     return _CUT_OFF if reason.startswith("EOF") else f"it is not JSON ({reason})"
+
+
+def _decode_at(text: str, at: int) -> tuple[Any, int]:
+    """Only this parser tells where a value ends. It minds neither depth nor half characters."""
+    value, end = _DECODER.raw_decode(text, at)
+    piece = text[at:end]
+    if "\\ud" in piece or "\\uD" in piece or piece.count("[") + piece.count("{") > MAX_DEPTH:
+        value = parse(piece)
+    return value, end
 
 
 def _documents(head: bytes, stream: io.BufferedReader) -> Iterator[Record]:
@@ -116,8 +135,7 @@ def _documents(head: bytes, stream: io.BufferedReader) -> Iterator[Record]:
             at, is_array = at + 1, False
             continue
         try:
-            end = _DECODER.raw_decode(text, at)[1]
-            value = parse(text[at:end])
+            value, end = _decode_at(text, at)
         except json.JSONDecodeError as error:
             ran_out = error.pos > len(text) - 10 or error.msg.startswith("Unterminated")
             if ended and at == len(text) and not is_array:

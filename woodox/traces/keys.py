@@ -29,6 +29,15 @@ def _said(step: Step) -> str:
     return f"{step.text}{calls}" if calls else step.text
 
 
+def _opening_length(steps: list[Step], is_named: bool) -> int:
+    """To the first reply. With no id or time to go by, to the first call: greetings are alike."""
+    replies = (n for n, step in enumerate(steps, 1) if step.role == "model")
+    first = next(replies, len(steps))
+    if is_named or any(step.at for step in steps[:first]):
+        return first
+    return next((n for n, step in enumerate(steps, 1) if step.actions), first)
+
+
 class Keys:
     """A run is known by its row's ids and its opening, which stay the same as it grows.
 
@@ -42,9 +51,9 @@ class Keys:
 
     def of(self, trace: Trace, rows: Sequence[Extra] = ()) -> str:
         said = [_said(step) for step in trace.steps]
-        first = next((n for n, step in enumerate(trace.steps) if step.role == "model"), len(said))
         names = [(n, row[n]) for row in (trace.extra, *rows) for n in _NAMING_COLUMNS if n in row]
-        key = digest(names, *said[: first + 1], *(step.at for step in trace.steps[: first + 1]))
+        opening = trace.steps[: _opening_length(trace.steps, is_named=bool(names))]
+        key = digest(names, *said[: len(opening)], *(step.at for step in opening))
         marks = b"".join(zlib.crc32(text.encode()).to_bytes(_MARK_SIZE) for text in said)
         while True:
             other = self._marks.setdefault(key, marks)

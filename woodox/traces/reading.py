@@ -111,7 +111,8 @@ class _Reading:
 
     def _turn_down(self, source: Source, problems: list[str]) -> None:
         if source.is_named:
-            why = f" {problems[0]}" if problems and source.looks_like_trace else ""
+            is_telling = problems and (source.looks_like_trace or "limit" in problems[0])
+            why = f" {problems[0]}" if is_telling else ""
             refusal = f"{source.path} is not a trace.{why} The formats are: {FORMATS}."
             raise UsageError(inert(refusal))
         if source.looks_like_trace and problems:

@@ -14,7 +14,7 @@ from woodox.encoding import MEGABYTE
 
 MAX_PACKING_RATIO = 250
 """Real traces pack 3 to 30 times."""
-_CHUNK = 256 * 1024
+_CHUNK = 64 * 1024
 _GZIP_MARK = b"\x1f\x8b"
 
 

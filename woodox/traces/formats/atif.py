@@ -95,7 +95,9 @@ def _add_result(talk: Conversation, step: Step, result: Json, is_only: bool) -> 
     if open_calls and not call_id:
         # One screen of output follows all of a step's commands.
         call_id = open_calls[-1 if is_only else 0].call_id or ""
-    if action := talk.answer(call_id, result.pop("content", None), result, step.index):
+    content = result.pop("content", None)
+    if action := talk.answer(call_id, content, result, step.index):
+        action.result = None if content is None else action.result
         _take_exit_code(action)
 
 

@@ -26,6 +26,7 @@ _LINES = {"session_meta", "response_item", "turn_context", "compacted", EVENTS}
 _NOTES = {
     *("compacted", "compaction", "compaction_summary", "context_compaction", "ghost_snapshot"),
     *("state", "session_state", "world_state", "agent_message", "other"),
+    *("inter_agent_communication", "inter_agent_communication_metadata"),
 }
 _NOT_TYPED = (
     *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>"),

@@ -19,6 +19,7 @@ class Events:
         self._ends: list[tuple[Json, Extra]] = []
         self._echoes: list[tuple[Json, int]] = []
         self._limits: object = None
+        self._counts_come_first = False
 
     def _nearest(self) -> Extra:
         return self._trace.steps[-1].extra if self._trace.steps else self._trace.extra
@@ -39,6 +40,8 @@ class Events:
             self._echoes.append((event, len(self._trace.steps)))
         elif kind.endswith("_end") and "call_id" in event:
             self._ends.append((event, self._nearest()))
+        elif "exit_code" in (item := inner(event, "item")):
+            self._ends.append(({"call_id": item.get("id"), **item}, self._nearest()))
         else:
             self.note(rest(event), at)
 
@@ -59,7 +62,8 @@ class Events:
             spent = [sum(pair) for pair in zip(spent, self._unclaimed[0], strict=True)]
         self._unclaimed = spent, last
         merge(self._trace.extra, {"model_context_window": info.get("model_context_window")})
-        if self._reply and self._reply.input_tokens is None:
+        self._counts_come_first |= self._reply is None
+        if self._reply and (self._reply.input_tokens is None or not self._counts_come_first):
             self._charge()
 
     def begin(self, reply: Step) -> None:

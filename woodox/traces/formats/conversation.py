@@ -54,11 +54,15 @@ def _take_words(block: Json, extra: Extra) -> str:
     return words
 
 
+def is_result(block: Any) -> bool:
+    return peek_text(block, "type").endswith(_RESULTS)
+
+
 def action_of(call: Json) -> Action:
     """From a tool call as OpenAI, Anthropic, LangChain or ATIF spells it."""
     named = inner(call, "function") or inner(call, "custom") or call
     tool = take_text(named, "name", "function_name", "toolName") or take_text(call, "function")
-    given = next((name for name in ("arguments", "input", "args") if name in named), "")
+    given = "arguments" if "arguments" in named else "input" if "input" in named else "args"
     arguments = decoded(named.pop(given, None))
     call_id = take_text(call, "call_id", "tool_call_id", "toolCallId", "id")
     if call.get("type") in ("function", "tool_use", "function_call", "tool_call"):
@@ -117,6 +121,9 @@ class Conversation:
 
     def fill(self, step: Step, content: Any, at: datetime | None = None) -> list[Action]:
         """Add a message's content to its step. Returns the calls that the content answered."""
+        if content is None or (type(content) is str and not step.text):
+            step.text = content or step.text
+            return []
         texts, answered = [step.text], []
         for block in content if type(content) is list else [content]:
             if type(block) is not dict:

@@ -19,6 +19,6 @@ _ERROR = re.compile(
 
 
 def exit_code_in(result: str) -> int | None:
-    if found := _OPENING.match(result, 0, 2000) or _CLOSING.search(result[-400:]):
+    if found := _OPENING.match(result, 0, 2000) or _CLOSING.search(result, len(result) - 400):
         return int(found[1])
     return 1 if _ERROR.match(result) else None

@@ -21,8 +21,11 @@ def peek(record: Any, *path: str) -> Any:
 
 
 def peek_text(record: Any, *path: str) -> str:
-    value = peek(record, *path)
-    return value if type(value) is str else ""
+    for name in path:
+        if type(record) is not dict:
+            return ""
+        record = record.get(name)
+    return record if type(record) is str else ""
 
 
 def inner(record: Json, name: str) -> Json:
@@ -48,7 +51,8 @@ def take_list(record: Json, name: str) -> list[Any]:
 
 
 def take_objects(record: Json, name: str) -> list[Json]:
-    items = take_list(record, name)
+    if not (items := take_list(record, name)):
+        return items
     found = objects(items)
     if len(found) < len(items):
         record[name] = [item for item in items if type(item) is not dict]
@@ -57,7 +61,8 @@ def take_objects(record: Json, name: str) -> list[Json]:
 
 def take_int(record: Json, *names: str) -> int | None:
     for name in names:
-        value = record.get(name)
+        if (value := record.get(name)) is None:
+            continue
         if type(value) is str and len(value) < 16 and value.removeprefix("-").isdecimal():
             value = int(value)
         if (type(value) is int or type(value) is float) and abs(value) < _LARGEST:
@@ -131,11 +136,13 @@ def keep(extra: Extra, name: str, value: Any) -> None:
 
 def merge(extra: Extra, more: Json) -> None:
     """Add `more`. Where the two differ, the later value goes under `also`."""
-    differing = {
-        name: value
-        for name, value in more.items()
-        if (value or value == 0) and extra.setdefault(name, value) != value
-    }
+    differing = {}
+    for name, value in more.items():
+        if name not in extra:
+            if value or value == 0:
+                extra[name] = value
+        elif (value or value == 0) and extra[name] != value:
+            differing[name] = value
     if differing:
         keep(extra, "also", differing)
 

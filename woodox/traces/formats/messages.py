@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from woodox.traces.formats import responses
-from woodox.traces.formats.conversation import Conversation, action_of
+from woodox.traces.formats.conversation import Conversation, action_of, is_result
 from woodox.traces.formats.fields import (
     Json,
     inner,
     keep,
     merge,
-    objects,
     peek_text,
     rest,
     take_cost,
@@ -29,6 +28,7 @@ ROLES: dict[str, Literal["model", "user", "system", "tool"]] = {
     **dict.fromkeys(("system", "developer", "exit"), "system"),
     **dict.fromkeys(("tool", "function", "ipython", "observation"), "tool"),
 }
+_PLAIN_ROLES = ("user", "assistant", "system")
 _BODIES = ("content", "text", "value", "parts")
 
 
@@ -54,12 +54,17 @@ def read_messages(records: Iterable[Record], origin: Origin) -> Trace:
             origin.unknown(line, None)
             keep(trace.extra, "records", message)
             continue
-        if responses.is_written_by_model(message) and "model" not in message:
+        role, content = message.get("role"), message.get("content")
+        if len(message) == 2 and role in _PLAIN_ROLES and type(content) is str:
+            talk.add(Step(ROLES[role], content, index))  # Most messages are just this.
+            reply = None
+            continue
+        if "type" in message and responses.is_written_by_model(message) and "model" not in message:
             reply = reply or talk.add(Step("model", index=index))
             responses.add_item(talk, reply, message)
             continue
         reply = None
-        if responses.is_output(message):
+        if "type" in message and responses.is_output(message):
             responses.add_output(talk, message, index)
         elif message.get("object") == "response":
             _add_response(talk, message, index)
@@ -75,22 +80,23 @@ def add_message(talk: Conversation, message: Json, index: int) -> Step | Action 
     """Returns what the message became: a step, or the result of a call."""
     spelled = take_text(message, "role", "from", "type")
     role = ROLES.get(spelled.lower(), "user")
-    body = next((name for name in _BODIES if message.get(name) is not None), "content")
-    content = message.pop(body, None)
+    if (content := message.pop("content", None)) is None:
+        content = next((message.pop(name) for name in _BODIES if name in message), None)
     at = take_time(message, "timestamp", "created_at")
-    is_wrapped = any("result" in peek_text(block, "type") for block in objects(content))
+    is_wrapped = type(content) is list and any(map(is_result, content))
     if role == "tool" and not is_wrapped:
         return talk.answer(take_text(message, "tool_call_id"), content, message, index, at)
     step = Step(role, index=index, agent=take_text(message, "name", "agent") or None, at=at)
     if role == "model":
         talk.add(step)
-        _take_reply(step, message)
     answered = talk.fill(step, content, at)
-    calls = take_objects(message, "tool_calls")
+    calls = take_objects(message, "tool_calls") if "tool_calls" in message else []
     if inner(message, "function_call"):
         calls.append(message.pop("function_call"))
     for call in calls:
         talk.call(step, action_of(call))
+    if role == "model" and message:
+        _take_reply(step, message)
     if spelled in ("developer", "exit"):
         message["role"] = spelled
     if answered and role != "model" and not (step.text or step.extra or step.actions):
@@ -102,7 +108,7 @@ def add_message(talk: Conversation, message: Json, index: int) -> Step | Action 
 
 def _take_reply(step: Step, message: Json) -> None:
     step.model = take_text(message, "model") or None
-    step.reasoning = take_text(message, "reasoning_content", "reasoning")
+    step.reasoning = take_text(message, "reasoning_content", "reasoning") or step.reasoning
     step.cost = take_cost(message, "cost")
     take_usage(step, inner(message, "usage") or inner(message, "usage_metadata"))
 

@@ -26,12 +26,13 @@ from woodox.traces.formats.totals import charge_totals
 from woodox.traces.json_stream import Record
 from woodox.traces.trace import Action, Step, Trace
 
-_BLOCKS = [
-    re.compile(r"```mswea_bash_command\s*\n(.*?)\n```", re.DOTALL),
-    re.compile(r"<(?:mswea_bash_command|bash_code)>(.*?)</(?:mswea_bash_command|bash_code)>", re.S),
-    re.compile(r"```bash\s*\n(.*?)\n```", re.DOTALL),
-]
-_SIGNS = ("<returncode>", "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
+_FENCES = (
+    ("```mswea_bash_command", "\n```"),
+    ("<mswea_bash_command>", "</mswea_bash_command>"),
+    ("<bash_code>", "</bash_code>"),
+    ("```bash", "\n```"),
+)
+_SUBMIT_WORDS = ("COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
 _REFUSALS = ("Please always provide EXACTLY ONE action", "Format error", "Command not executed")
 _TASK = re.compile(
     r"<pr_description>\s*(?:Consider the following PR description:)?(.*)</pr_description>"
@@ -48,21 +49,19 @@ def is_document(record: Json) -> bool:
 
 def wrote(messages: Sequence[Any]) -> bool:
     """Whether a bare message list is this agent's."""
-    for message in objects(messages):
-        content = message.get("content")
-        text = content if type(content) is str else peek_text([*objects(content), {}][0], "text")
-        if message.get("role") != "assistant" and text.startswith(_SIGNS[0]):
-            return True
-    return any(sign in str(peek(m, "content")) for m in messages[:2] for sign in _SIGNS[1:])
+    texts = [str(peek(message, "content")) for message in messages[:6]]
+    is_told_how_to_submit = any(sign in text for text in texts[:2] for sign in _SUBMIT_WORDS)
+    return is_told_how_to_submit or any("<returncode>" in text[:50] for text in texts[2:])
 
 
 def read_document(document: Json, line: int, origin: Origin) -> Iterator[Trace]:
     trace = read([(line, message) for message in take_list(document, "messages")], origin)
     config = peek(document, "info", "config")
+    model = peek_text(config, "model", "model_name") or None
     trace.workspace = peek_text(config, "environment", "cwd")
     for step in trace.steps:
         if step.role == "model":
-            step.model = step.model or peek_text(config, "model", "model_name") or None
+            step.model = step.model or model
     charge_totals(trace, cost=peek(document, "info", "model_stats", "instance_cost"))
     merge(trace.extra, document)
     yield trace
@@ -76,7 +75,7 @@ def read(records: Sequence[Record], origin: Origin) -> Trace:
         last = steps[-1].actions[-1] if steps and steps[-1].actions else None
         if step.role == "model":
             _take_details(step)
-        elif peek(step.extra, "extra", "interrupt_type") == "FormatError":
+        elif step.extra and peek(step.extra, "extra", "interrupt_type") == "FormatError":
             steps.append(_malformed_reply(step))
         elif last and last.result is None and (step.role != "system" or _is_submission(step)):
             if not (step.text.startswith(_REFUSALS) and last.call_id is None):
@@ -88,7 +87,8 @@ def read(records: Sequence[Record], origin: Origin) -> Trace:
     trace.steps = steps
     for step in steps:
         for action in step.actions:
-            _take_outcome(action)
+            if action.extra:
+                _take_outcome(action)
     task = next((step.text for step in steps if step.role == "user"), "")
     trace.goal = (found[1] or found[2] or "").strip() if (found := _TASK.match(task)) else task
     return trace
@@ -109,7 +109,16 @@ def _is_submission(step: Step) -> bool:
 
 
 def _take_details(step: Step) -> None:
-    details = inner(step.extra, "extra")
+    listed = _take_response(step, step.extra["extra"]) if inner(step.extra, "extra") else []
+    if not step.actions:
+        commands = listed or _commands_in(step.text)
+        step.actions = [Action("bash", {"command": command}) for command in commands]
+    for action in step.actions:
+        action.at = step.at
+
+
+def _take_response(step: Step, details: Json) -> list[str]:
+    """Returns the commands that the agent says it found in the reply."""
     response = inner(details, "response")
     step.cost = take_cost(details, "cost") or step.cost
     step.at = take_time(details, "timestamp") or take_time(response, "created") or step.at
@@ -123,19 +132,23 @@ def _take_details(step: Step) -> None:
             del echo["content"]
         if step.actions:
             echo.pop("tool_calls", None)
-    listed = [peek_text(action, "command") for action in take_list(details, "actions")]
-    if not step.actions:
-        commands = listed or _commands_in(step.text)
-        step.actions = [Action("bash", {"command": command}) for command in commands]
-    for action in step.actions:
-        action.at = step.at
-    step.extra = rest(step.extra)
+    return [peek_text(action, "command") for action in take_list(details, "actions")]
 
 
 def _commands_in(text: str) -> list[str]:
     """The agent runs nothing unless a reply has exactly one block."""
-    blocks = next(filter(None, (pattern.findall(text) for pattern in _BLOCKS)), [])
-    return [blocks[0].strip()] if len(blocks) == 1 else []
+    for opening, closing in _FENCES:
+        if opening in text and (blocks := list(_blocks_in(text, opening, closing))):
+            return blocks if len(blocks) == 1 else []
+    return []
+
+
+def _blocks_in(text: str, opening: str, closing: str) -> Iterator[str]:
+    end = 0
+    while (start := text.find(opening, end)) >= 0 and (end := text.find(closing, start)) >= 0:
+        block, end = text[start + len(opening) : end], end + len(closing)
+        if opening.endswith(">") or not block.partition("\n")[0].strip():
+            yield block.strip()
 
 
 def _take_outcome(action: Action) -> None:

@@ -77,6 +77,7 @@ class _Run:
         self.trace = trace = Trace("otel", trace_id, [])
         self._told: set[tuple[str, str, int]] = set()
         self._texts = {""}
+        self._calls: dict[str, Action] = {}
         self._asked: list[tuple[Step, Action]] = []
         self._latest: dict[str | None, Step] = {}
         for span in spans:
@@ -110,7 +111,7 @@ class _Run:
         step.key, step.agent = f"{self.trace.key}/{layers[0].id or span.at}", _agent_of(span)
         self._add_prompt(next(filter(None, prompts), []), step)
         for message in next(filter(None, replies), []):
-            said = _step_of({**message, "role": "assistant"})
+            said = _steps_of({**message, "role": "assistant"})[0]
             step.text = joined([step.text, said.text])
             step.reasoning = joined([step.reasoning, said.reasoning])
             self._asked += [(step, call) for call in said.actions]
@@ -124,11 +125,12 @@ class _Run:
     def _add_prompt(self, messages: list[Json], reply: Step) -> None:
         """Each call repeats the conversation so far. Only what is new in it becomes a step."""
         times: Counter[tuple[str, str]] = Counter()
-        for message in messages:
-            role = ROLES.get(role_of(message).lower(), "user")
-            step = _step_of(message)
-            times[role, step.text] += 1
-            mark = role, step.text, times[role, step.text]
+        for step in (step for message in messages for step in _steps_of(message)):
+            if call := self._calls.get(peek_text(step.extra, "call_id")):
+                call.result = step.text if call.result is None else call.result
+                continue
+            times[step.role, step.text] += 1
+            mark = step.role, step.text, times[step.role, step.text]
             is_told = step.role in ("user", "system") and bool(step.text)
             if mark in self._told or (not is_told and step.text in self._texts):
                 continue
@@ -149,6 +151,8 @@ class _Run:
             )
             self.trace.steps.append(step)
         step.actions.append(action)
+        if action.call_id:
+            self._calls[action.call_id] = action
 
     def _asker_of(self, action: Action) -> Step | None:
         """The reply that asked for a call: by id, or else the latest that named the tool."""
@@ -168,11 +172,13 @@ class _Run:
         return step
 
 
-def _step_of(message: Json) -> Step:
+def _steps_of(message: Json) -> list[Step]:
     talk = Conversation()
     if "contents" in message:
         message["content"] = message.pop("contents")
     if role_of(message).lower() not in ROLES:
         message["role"] = "tool" if "tool" in take_text(message, "role") else "user"
+    if message.get("role") == "tool" and "id" in message:
+        message.setdefault("tool_call_id", message.pop("id"))
     add_message(talk, message, 0)
-    return next((step for step in talk.steps if step.text or step.actions), talk.steps[0])
+    return talk.steps

@@ -33,7 +33,13 @@ _OUTPUT = (
     *("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"),
     "llm.token_count.completion",
 )
-_COSTS = ("gen_ai.usage.cost", "llm.cost.total", "operation.cost", "gen_ai.cost.total_cost")
+_COSTS = (
+    "gen_ai.usage.cost",
+    "llm.cost.total",
+    "operation.cost",
+    "gen_ai.cost.total_cost",
+    "woodox.cost",
+)
 _TOOLS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
 _CALL_IDS = ("gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id")
 _ARGUMENTS = (
