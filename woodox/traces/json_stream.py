@@ -141,7 +141,8 @@ def _documents(head: bytes, stream: io.BufferedReader) -> Iterator[Record]:
             if ended and at == len(text) and not is_array:
                 return
             if ended or not ran_out:
-                reason = _CUT_OFF if ran_out else f"it is not JSON from here on ({error.msg})"
+                is_cut = error.msg.startswith("Unterminated") or not text[error.pos :].strip()
+                reason = _CUT_OFF if is_cut else f"it is not JSON from here on ({error.msg})"
                 raise Unreadable(reason, line + text.count("\n", at, error.pos)) from None
             room = MAX_RECORD_MEGABYTES * MEGABYTE - (len(text) - at)
             if room <= 0:

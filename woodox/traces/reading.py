@@ -102,16 +102,20 @@ class _Reading:
         for problem in early:
             self._on_problem(problem)
         origin.on_problem = self._on_problem
-        for trace in found[0](found[1], origin):
-            trace.source = trace.source or str(source.path)
-            if trace.steps:
-                yield trace
-            elif source.is_named:
-                origin.report(None, "a run with no steps is passed over")
+        try:
+            for trace in found[0](found[1], origin):
+                trace.source = trace.source or str(source.path)
+                if trace.steps:
+                    yield trace
+                elif source.is_named:
+                    origin.report(None, "a run with no steps is passed over")
+        except (TypeError, LookupError, ValueError, AttributeError, RecursionError) as error:
+            # One file of a shape that nobody foresaw must not cost a folder its import.
+            origin.report(None, f"the rest is skipped, for a fault in Woodox ({error!r:.200})")
 
     def _turn_down(self, source: Source, problems: list[str]) -> None:
         if source.is_named:
-            is_telling = problems and (source.looks_like_trace or "limit" in problems[0])
+            is_telling = problems and (source.looks_like_trace or "not JSON" not in problems[0])
             why = f" {problems[0]}" if is_telling else ""
             refusal = f"{source.path} is not a trace.{why} The formats are: {FORMATS}."
             raise UsageError(inert(refusal))
@@ -127,7 +131,7 @@ class _Reading:
         try:
             with unpacked(source.path, on_read) as stream:
                 head = stream.peek()
-                if self._graphs and self._graphs.claims(source.path, head):
+                if self._graphs is not None and self._graphs.claims(source.path, head):
                     if not only_check:
                         self._graphs.read(source.path, stream)
                     raise _Taken

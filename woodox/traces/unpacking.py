@@ -63,6 +63,7 @@ def unpacked(
 ) -> Iterator[io.BufferedReader]:
     """`on_read` is told how many of the file's own bytes have been read so far."""
     packed = 0
+    faults: list[Exception] = []
 
     def stored(file: io.BufferedReader) -> Iterator[bytes]:
         nonlocal packed
@@ -73,7 +74,8 @@ def unpacked(
 
     def inflated(source: io.BufferedReader) -> Iterator[bytes]:
         size = 0
-        with gzip.GzipFile(fileobj=source) as file:
+        file = gzip.GzipFile(fileobj=source)
+        try:
             while chunk := file.read1(_CHUNK):
                 size += len(chunk)
                 if size > max(packed * MAX_PACKING_RATIO, 8 * MEGABYTE):
@@ -82,6 +84,8 @@ def unpacked(
                         "limit. If it is a trace, unpack it first"
                     )
                 yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile) as fault:
+            faults.append(fault)  # Raised once what came before it has been read.
 
     with path.open("rb") as file:
         stream = _stream(stored(file))
@@ -92,3 +96,5 @@ def unpacked(
             text = codecs.iterdecode(iter(stream.read1, b""), encoding, "replace")
             stream = _stream(piece.encode() for piece in text)
         yield stream
+    if faults:
+        raise faults[0]

@@ -148,7 +148,7 @@ class _Session:
             take_usage(step, usage)
             step.input_tokens = step.input_tokens or before[0] or step.input_tokens
             step.output_tokens = max(step.output_tokens or 0, before[1] or 0)
-            step.extra["usage"] = message.pop("usage")
+            step.extra["usage"] = inner(step.extra, "usage") | message.pop("usage")
         message.pop("type", None)
         keep(step.extra, "lines", [record.pop("uuid", None), record.pop("parentUuid", None)])
         merge(step.extra, record.pop("message"))

@@ -18,7 +18,7 @@ class Events:
         self._unclaimed: tuple[list[int], Json] | None = None
         self._ends: list[tuple[Json, Extra]] = []
         self._echoes: list[tuple[Json, int]] = []
-        self._limits: object = None
+        self._last_count: Json = {"type": "token_count"}
         self._counts_come_first = False
 
     def _nearest(self) -> Extra:
@@ -33,9 +33,10 @@ class Events:
         kind = peek_text(event, "type")
         if kind == "token_count":
             self._count(inner(event, "info") or event)
-            if (limits := event.get("rate_limits")) and limits != self._limits:
-                self._limits = limits
-                self.note({"rate_limits": limits}, at)
+            # What it says besides, such as the rate limits, seldom changes.
+            if (left := rest(event)) != self._last_count:
+                self._last_count = left
+                self.note(dict(left), at)
         elif kind in _ECHOES:
             self._echoes.append((event, len(self._trace.steps)))
         elif kind.endswith("_end") and "call_id" in event:
@@ -48,6 +49,10 @@ class Events:
     def _count(self, info: Json) -> None:
         """Totals are cumulative, and are often given twice. A fork may go on from its parent's."""
         totals, last = inner(info, "total_token_usage"), inner(info, "last_token_usage")
+        for name in ("total_token_usage", "last_token_usage"):
+            info.pop(name, None)
+        if totals:
+            self._trace.extra["total_token_usage"] = dict(totals)
         total = [take_int(totals, name) or 0 for name in _COUNTS]
         spent = [take_int(last or info, name) or 0 for name in _COUNTS]
         if any(total):
@@ -61,7 +66,6 @@ class Events:
         if self._unclaimed:
             spent = [sum(pair) for pair in zip(spent, self._unclaimed[0], strict=True)]
         self._unclaimed = spent, last
-        merge(self._trace.extra, {"model_context_window": info.get("model_context_window")})
         self._counts_come_first |= self._reply is None
         if self._reply and (self._reply.input_tokens is None or not self._counts_come_first):
             self._charge()

@@ -24,7 +24,7 @@ def wrote(messages: Sequence[Any]) -> bool:
     if any("tool_calls" in message or "call_id" in message for message in said):
         return False
     roles = {peek_text(message, "role").lower() for message in said} - {""}
-    if roles - ROLES.keys() and "assistant" not in {message.get("role") for message in said[:4]}:
+    if roles - ROLES.keys() and "assistant" not in map(role_of, said[:4]):
         return True
     names = {peek_text(message, "name") for message in said if role_of(message) != "system"}
     opens_with_agent = bool(said) and said[0].get("role") == "assistant"
