@@ -12,7 +12,7 @@ NODE_TYPES = [
     kind
     for kind in vars(nodes).values()
     if isinstance(kind, type) and issubclass(kind, nodes.Node)
-    if kind not in (nodes.Node, nodes.Activity, nodes.Entity)
+    if kind not in (nodes.Node, nodes.Activity, nodes.Entity, nodes.Imported)
 ]
 EXAMPLES = {
     str: 'a "quoted" \\ line\r\nof 中文 🐂\t\x00\ud800',

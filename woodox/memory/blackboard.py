@@ -106,7 +106,7 @@ def read_whole(log: Log, iri: str, until: int = END) -> Document | None:
         return None if text is None else {"@id": iri, "@type": ["wx:Blob"], "text": text}
     if (node := log.node(iri, until)) and "content" in node:
         key = "arguments" if "arguments" in node else "text"
-        node[key] = log.blob(node["content"]) or node[key]
+        node[key] = inert(log.blob(node["content"]) or node.get(key, ""))
     return node
 
 

@@ -23,7 +23,8 @@ class Database:
         """`prepare` checks or lays out the file, and sets up each connection to it."""
         self.path = path
         self._prepare = prepare
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._transaction: sqlite3.Connection | None = None
         self._db: sqlite3.Connection | None = None
         with self.connection():
             pass
@@ -39,15 +40,25 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self.connection() as db, db:
-            db.execute("BEGIN IMMEDIATE")
-            yield db
+        """Reads and transactions inside it, by the same thread, are part of it."""
+        with self.connection() as db:
+            if self._transaction:
+                yield db
+                return
+            try:
+                with db:
+                    db.execute("BEGIN IMMEDIATE")
+                    self._transaction = db
+                    yield db
+            finally:
+                self._transaction = None
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._explaining(), ExitStack() as afterwards:
             try:
-                db = self._db = self._db or self._connect("NORMAL")
+                if (db := self._transaction) is None:
+                    db = self._db = self._db or self._connect("NORMAL")
             except DiskFull:
                 # Sharing a file takes room for its `-shm`. Holding it alone, briefly, takes none.
                 db = afterwards.enter_context(closing(self._connect("EXCLUSIVE")))
@@ -82,7 +93,9 @@ class Database:
             raise self._damaged(error) from error
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorname", "")
-            if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "malformed JSON" in str(
+                error
+            ):
                 raise self._damaged(error) from error
             is_io = code.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
             if code == "SQLITE_FULL" or (is_io and self.path and lacks_room(self.path)):

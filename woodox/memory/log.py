@@ -8,7 +8,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +59,22 @@ class Record(NamedTuple):
     hash: bytes
 
 
+class Entry(NamedTuple):
+    """A document, ready to be appended."""
+
+    node: str
+    type: str | None
+    body: str
+
+
+Packed = tuple[bytes, bytes]
+"""A blob's hash, and its compressed text."""
+
+
+def pack(body: bytes, level: int = 3) -> Packed:
+    return hashlib.sha256(body).digest(), zlib.compress(body, level)
+
+
 def blob_iri(text: str) -> str:
     return BLOB + hashlib.sha256(text.encode()).hexdigest()
 
@@ -98,22 +114,28 @@ class Log:
 
     def append(self, task: str, documents: Sequence[Document], blobs: Sequence[str] = ()) -> None:
         """Add the documents, and the blobs that they name, all together or not at all."""
-        bodies = [text.encode() for text in blobs]
-        packed = [(hashlib.sha256(body).digest(), zlib.compress(body, 3)) for body in bodies]
+        entries = [
+            Entry(d["@id"], type_of(d), json.dumps(d, ensure_ascii=False, separators=(",", ":")))
+            for d in documents
+        ]
+        self.append_packed(task, entries, [pack(text.encode()) for text in blobs])
+
+    def append_packed(self, task: str, entries: Sequence[Entry], blobs: Iterable[Packed]) -> None:
         with self.database.transaction() as db:
-            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed)
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs)
             last = db.execute("SELECT hash FROM heads WHERE task = ?", (task,)).fetchone()
-            link = last[0] if last else b""
-            for document in documents:
-                body = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-                link = next_link(link, body.encode())
-                db.execute(
-                    "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)",
-                    (task, document["@id"], type_of(document), body, link),
-                )
-            if documents:
+            link, rows = last[0] if last else b"", []
+            for node, kind, body in entries:
+                rows.append((task, node, kind, body, link := next_link(link, body.encode())))
+            db.executemany("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+            if entries:
                 # A chain that has lost its end is still a chain. Its head shows the loss.
                 db.execute("INSERT OR REPLACE INTO heads VALUES (?, ?)", (task, link))
+
+    def present(self, iris: Sequence[str]) -> set[str]:
+        """Those of the nodes that the log has."""
+        query = "SELECT node FROM records WHERE node IN (SELECT value FROM json_each(?))"
+        return {iri for (iri,) in self.database.select(query, json.dumps(iris))}
 
     def records(self, after: int, limit: int) -> list[Record]:
         return self._records("position > ? ORDER BY position LIMIT ?", after, limit)

@@ -96,7 +96,15 @@ class Entity(Node):
     was_derived_from: tuple[Iri, ...] = ()
 
 
-class Task(Activity):
+class Imported(Node):
+    """What the nodes of another agent's run have besides."""
+
+    agent: Text | None = None
+    extra: Text | None = None
+    extra_content: Iri | None = None
+
+
+class Task(Activity, Imported):
     goal: Text
     workspace: Text
     level: Level
@@ -119,6 +127,9 @@ class Task(Activity):
     workflow: Iri | None = None
     carries_out: Iri | None = None
     base_snapshot: Iri | None = None
+    format: Text | None = None
+    source: Text | None = None
+    succeeded: bool | None = None
 
 
 class Stage(Entity):
@@ -196,13 +207,13 @@ class Discovery(Entity):
     text: Text
 
 
-class ModelCall(Activity):
+class ModelCall(Activity, Imported):
     role: Role
     model: Text
     input_tokens: int
     output_tokens: int
     estimated: bool = False
-    prompt: Iri
+    prompt: Iri | None = None
     extends: Iri | None = None
     text: Text
     reasoning: Text | None = None
@@ -210,9 +221,32 @@ class ModelCall(Activity):
     reply: Iri | None = None
     cost: float | None = None
     steers: int | None = None
+    content: Iri | None = None
+    step_index: int | None = None
 
 
-class ToolCall(Activity):
+class Message(Entity, Imported):
+    role: Literal["user", "system", "tool"]
+    text: Text
+    content: Iri | None = None
+    step_index: int
+
+
+class Copy(Entity):
+    content: Iri
+    step_index: int
+
+
+class Cause(Entity):
+    position: int = 1
+    step_index: int
+    agent: Text | None = None
+    kind: Text
+    reason: Text
+    confidence: Risk
+
+
+class ToolCall(Activity, Imported):
     role: Role
     tool: Text
     arguments: Text
@@ -220,6 +254,7 @@ class ToolCall(Activity):
     exit_code: int | None = None
     snapshot: Iri | None = None
     interrupted: bool | None = None
+    step_index: int | None = None
 
 
 class ToolResult(Entity):
@@ -266,7 +301,7 @@ class FileVersion(Entity):
     path: Text
     change: Change
     content_hash: str | None = None
-    snapshot: Iri
+    snapshot: Iri | None = None
 
 
 class Evidence(Entity):

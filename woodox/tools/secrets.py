@@ -115,6 +115,9 @@ class Secrets:
                 text = pattern.sub(self._mask_group, text)
         return text
 
+    def may_be_in(self, data: bytes) -> bool:
+        return True
+
     def mask_environment(self, text: str) -> str:
         for value in self._from_environment:
             if value in text:

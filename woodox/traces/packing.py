@@ -1,0 +1,188 @@
+"""A trace as the records that our own Do would have left. It needs no store.
+
+For speed, the documents are written directly. A test holds them to the typed nodes.
+"""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from woodox.memory.log import BLOB, Entry, pack
+from woodox.ontology.terms import Document
+from woodox.text import clip, inert, one_line
+from woodox.traces.masking import Masker, encode
+from woodox.traces.naming import own_iri, shared_iri, task_iri, task_stem
+from woodox.traces.trace import Action, Step, Trace
+from woodox.traces.writes import files_written
+
+UNKNOWN_MODEL = "unknown"
+_INLINE = 1000
+_INLINE_ON_TASK = 20_000
+_REASON = "Imported from another agent's trace. Woodox ran no check of its own."
+_ACTIVITY = "prov:Activity", "startedAtTime", "wasInformedBy"
+_ENTITY = "prov:Entity", "generatedAtTime", "wasGeneratedBy"
+
+
+class Parcel(NamedTuple):
+    stem: str
+    task: Entry
+    steps: list[list[Entry]]
+    """Each is the step's own node, then its calls with what they gave."""
+    blobs: dict[bytes, bytes]
+    is_dated: bool
+    size: int
+    """Of its steps. A file that has grown gives more."""
+
+
+def packed(trace: Trace, masker: Masker, fallback: datetime) -> Parcel:
+    """`fallback` is the time of a run that records none."""
+    trace, size = masker.trace(trace)
+    times = (at for s in trace.steps for at in (s.at, *(a.at for a in s.actions)) if at)
+    began = next(times, None)
+    packer = _Packer(trace, began or fallback)
+    task = packer.task(size)
+    steps = [packer.step(step) for step in trace.steps]
+    return Parcel(packer.stem, task, steps, packer.blobs, began is not None, size)
+
+
+class _Packer:
+    def __init__(self, trace: Trace, began: datetime) -> None:
+        self.stem = task_stem(trace.format, trace.key)
+        self.blobs: dict[bytes, bytes] = {}
+        self._trace = trace
+        self._task = task_iri(trace.format, trace.key)
+        self._now = _time(began)
+        self._names: Counter[str] = Counter()
+
+    def task(self, size: int) -> Entry:
+        trace = self._trace
+        replies = (s.text for s in reversed(trace.steps) if s.role == "model" and s.text.strip())
+        output, goal = next(replies, ""), _shown(trace.goal, _INLINE_ON_TASK)
+        fields = {
+            "goal": goal,
+            "workspace": inert(trace.workspace),
+            "level": "L1" if any(step.actions for step in trace.steps) else "L0",
+            "status": "unverified",
+            "summary": inert(one_line(output or goal)),
+            "output": _shown(output, _INLINE_ON_TASK),
+            "reason": _REASON,
+            "parent": trace.parent and task_iri(trace.format, trace.parent),
+            "agent": trace.agent and inert(trace.agent),
+            "format": trace.format,
+            "source": inert(trace.source),
+            "succeeded": trace.succeeded,
+        }
+        rest = {"key": trace.key, "parent": trace.parent, "size": size, "source": trace.extra}
+        rest["goal"] = goal != trace.goal and trace.goal
+        return self._entry(self._task, "wx:Task", _ACTIVITY, fields, rest)
+
+    def step(self, step: Step) -> list[Entry]:
+        self._now = _time(step.at) if step.at else self._now
+        kind = "modelcall" if step.role == "model" else "message"
+        name = f"key {step.key}" if step.key else f"{step.role} {step.index}"
+        self._names[name] += 1
+        name += f" {self._names[name]}"
+        shared = f"{self._trace.format} {name}"
+        iri = shared_iri(kind, shared) if step.key else own_iri(kind, self.stem, name)
+        place = {"stepIndex": step.index, "agent": step.agent and inert(step.agent)}
+        rest: Document = {"key": step.key, "undated": not step.at, "source": step.extra}
+        fields = place | self._text("text", step.text)
+        if step.role == "model":
+            entries = [self._model_call(iri, step, fields, rest)]
+        else:
+            for unusual in ("model", "reasoning", "input_tokens", "output_tokens", "cost"):
+                rest[unusual] = getattr(step, unusual)
+            rest["ended_at"] = step.ended_at and _time(step.ended_at)
+            entries = [self._entry(iri, "wx:Message", _ENTITY, fields | {"role": step.role}, rest)]
+        for number, action in enumerate(step.actions):
+            entries += self._action(f"{name} {number}", action, place, entries[0])
+        return entries
+
+    def _model_call(self, iri: str, step: Step, fields: Document, rest: Document) -> Entry:
+        reasoning = _shown(step.reasoning, _INLINE)
+        rest["reasoning"] = reasoning != step.reasoning and step.reasoning
+        # Every model call has these three, so that a query which asks for them misses none.
+        counts = {"input_tokens": step.input_tokens, "output_tokens": step.output_tokens}
+        if None in counts.values():
+            rest["uncounted"] = [name for name, count in counts.items() if count is None]
+            fields["estimated"] = True
+        fields |= {
+            "role": "do",
+            "model": inert(step.model or UNKNOWN_MODEL),
+            "inputTokens": step.input_tokens or 0,
+            "outputTokens": step.output_tokens or 0,
+            "reasoning": reasoning or None,
+            "cost": None if step.cost is None else float(step.cost),
+            "endedAtTime": step.ended_at and _time(step.ended_at),
+        }
+        return self._entry(iri, "wx:ModelCall", _ACTIVITY, fields, rest)
+
+    def _action(self, name: str, action: Action, place: Document, step: Entry) -> list[Entry]:
+        self._now = _time(action.at) if action.at else self._now
+        iri, is_asked = own_iri("toolcall", self.stem, name), step.type == "wx:ModelCall"
+        ended = action.ended_at and _time(action.ended_at)
+        fields = {
+            **place,
+            "role": "do",
+            "tool": inert(action.tool),
+            **self._text("arguments", encode(action.arguments).decode()),
+            "exitCode": action.exit_code,
+            "endedAtTime": ended,
+            "wasInformedBy": step.node if is_asked else None,
+        }
+        rest = {"call_id": action.call_id, "undated": not action.at, "source": action.extra}
+        rest["step"] = not is_asked and step.node
+        entries = [self._entry(iri, "wx:ToolCall", _ACTIVITY, fields, rest)]
+        self._now = ended or self._now
+        if action.result is not None:
+            fields = {**self._text("text", action.result), "wasGeneratedBy": iri}
+            result = own_iri("toolresult", self.stem, name)
+            entries.append(self._entry(result, "wx:ToolResult", _ENTITY, fields))
+        for path, change in files_written(action, self._trace.workspace).items():
+            fields = {"path": inert(path), "change": change, "wasGeneratedBy": iri}
+            version = own_iri("fileversion", self.stem, f"{name} {path}")
+            entries.append(self._entry(version, "wx:FileVersion", _ENTITY, fields))
+        return entries
+
+    def _entry(
+        self,
+        iri: str,
+        kind: str,
+        prov: tuple[str, str, str],
+        fields: Document,
+        rest: Document | None = None,
+    ) -> Entry:
+        document = {"@id": iri, "@type": [kind, prov[0]], "createdAt": self._now}
+        document[prov[1]] = self._now
+        if iri != self._task:
+            document["task"] = document[prov[2]] = self._task
+        document |= {key: value for key, value in fields.items() if value is not None}
+        if rest and (kept := {key: value for key, value in rest.items() if _says(value)}):
+            data = encode(kept)
+            if len(data) <= _INLINE and inert(text := data.decode()) == text:
+                document["extra"] = text
+            else:
+                document["extraContent"] = self._blob(data)
+        return Entry(iri, kind, encode(document).decode())
+
+    def _text(self, key: str, text: str) -> Document:
+        if (shown := _shown(text, _INLINE)) == text:
+            return {key: text}
+        return {key: shown, "content": self._blob(text.encode())}
+
+    def _blob(self, data: bytes) -> str:
+        digest, self.blobs[digest] = pack(data, level=1)
+        return BLOB + digest.hex()
+
+
+def _says(value: Any) -> bool:
+    return bool(value) or type(value) in (int, float)
+
+
+def _shown(text: str, limit: int) -> str:
+    return inert(clip(text, limit))
+
+
+def _time(moment: datetime) -> str:
+    moment = moment.astimezone(UTC) if moment.utcoffset() else moment
+    return moment.isoformat().removesuffix("+00:00") + "Z"

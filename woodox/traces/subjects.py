@@ -1,0 +1,40 @@
+"""The runs that TASK|PATH arguments name."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from woodox.errors import UsageError
+from woodox.memory.blackboard import resolve_task
+from woodox.memory.store import Store
+from woodox.text import one_line
+from woodox.traces.masking import Masker
+from woodox.traces.reading import read_traces
+from woodox.traces.recorded import trace_of
+from woodox.traces.trace import Trace
+
+
+def traces_named(
+    store: Store, arguments: Iterable[str], on_problem: Callable[[Any], None]
+) -> Iterator[Trace]:
+    """A file or folder of that name comes before a task. Secrets are masked in either.
+
+    Every argument is checked before the first trace is given. Nothing is added to the store.
+    """
+    with closing(store.open_log()) as log:
+        named: list[Path | str] = []
+        for argument in arguments:
+            if os.path.exists(path := os.path.expanduser(argument)):
+                named.append(Path(path))
+            elif "/" in argument or "." in argument:
+                raise UsageError(f"There is no file or folder {one_line(argument, 300)}.")
+            else:
+                named.append(resolve_task(log, argument))
+        masker = Masker()
+        for each in named:
+            if isinstance(each, Path):
+                yield from (masker.trace(trace)[0] for trace in read_traces([each], on_problem))
+            else:
+                yield trace_of(log, each)
