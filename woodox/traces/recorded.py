@@ -7,8 +7,8 @@ from heapq import merge
 from woodox.memory.log import Log
 from woodox.ontology.terms import Document, type_of
 from woodox.runtime.result import read_task
+from woodox.traces.imported import arguments_of, moment, unpacked, whole
 from woodox.traces.trace import Action, Step, Trace
-from woodox.traces.unpacking import arguments_of, moment, unpacked, whole
 
 OWN_FORMAT = "woodox"
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from woodox.memory.log import BLOB, Entry, Log, pack
 from woodox.ontology.terms import Document
+from woodox.traces.imported import rest_of
 from woodox.traces.masking import Masker, encode
 from woodox.traces.naming import own_iri, stem
 from woodox.traces.packing import Parcel, packed
 from woodox.traces.trace import Trace
-from woodox.traces.unpacking import rest_of
 
 _BLOB = re.compile(f"{BLOB}([0-9a-f]{{64}})")
 _TIMES = {"createdAt", "startedAtTime", "generatedAtTime"}

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from woodox.errors import UsageError
 from woodox.memory.blackboard import resolve_task
@@ -17,7 +16,7 @@ from woodox.traces.trace import Trace
 
 
 def traces_named(
-    store: Store, arguments: Iterable[str], on_problem: Callable[[Any], None]
+    store: Store, arguments: Iterable[str], on_problem: Callable[[str], None]
 ) -> Iterator[Trace]:
     """A file or folder of that name comes before a task. Secrets are masked in either.
 
