@@ -116,16 +116,12 @@ def resolve(log: Log, reference: str) -> str:
     name = WX + name.removeprefix("wx:") if name.startswith("wx:") else name
     if name.startswith(WX) and not name.startswith(_TASK):
         return name
-    tasks = log.tasks()
-    if name.lower() == "last" and tasks:
-        return tasks[0]
-    prefix = name.removeprefix(_TASK).upper()
-
-    def among(tasks: list[str]) -> list[str]:
-        return [task for task in tasks if prefix and task.startswith(_TASK + prefix)]
-
-    # A task's parts begin like it, and must not make its prefix ambiguous.
-    matches = among(tasks) or among(log.tasks(with_parts=True))
+    if name.lower() == "last" and (last := log.last_task()):
+        return last
+    matches = []
+    if (prefix := _TASK + name.removeprefix(_TASK).upper()) != _TASK:
+        # A task's parts begin like it, and must not make its prefix ambiguous.
+        matches = log.tasks_beginning(prefix) or log.tasks_beginning(prefix, with_parts=True)
     if len(matches) > 1:
         raise UsageError(f"{len(matches)} tasks begin with '{name}'. Give more of the id.")
     if not matches:

@@ -39,6 +39,8 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
+_IS_WHOLE = "json_extract(body, '$.carriesOut') IS NULL"
+AMONG = "IN (SELECT value FROM json_each(?))"
 _FAMILY = """
 WITH RECURSIVE family(iri) AS (
     SELECT ?
@@ -134,7 +136,7 @@ class Log:
 
     def present(self, iris: Sequence[str]) -> set[str]:
         """Those of the nodes that the log has."""
-        query = "SELECT node FROM records WHERE node IN (SELECT value FROM json_each(?))"
+        query = f"SELECT node FROM records WHERE node {AMONG}"
         return {iri for (iri,) in self.database.select(query, json.dumps(iris))}
 
     def records(self, after: int, limit: int) -> list[Record]:
@@ -191,6 +193,9 @@ class Log:
         """A task's nodes as they stand now, or as they stood at a position, oldest first."""
         return self._current("task = ? AND position <= ?", task, until)
 
+    def several(self, iris: Sequence[str]) -> dict[str, Document]:
+        return {node["@id"]: node for node in self._current(f"node {AMONG}", json.dumps(iris))}
+
     def of_type(self, name: str, task: str | None = None) -> list[Document]:
         """Every node of a type that is never amended, oldest first."""
         if task is None:
@@ -201,8 +206,31 @@ class Log:
         """Every task's IRI, newest first."""
         rows = self.database.select(
             "SELECT node FROM records WHERE type = 'wx:Task' "
-            "AND (? OR json_extract(body, '$.carriesOut') IS NULL) ORDER BY position DESC",
+            f"AND (? OR {_IS_WHOLE}) ORDER BY position DESC",
             with_parts,
+        )
+        return [iri for (iri,) in rows]
+
+    def tasks_by_time(self) -> list[str]:
+        """Like `tasks`, but an imported task goes by when it ran, not by when it was added."""
+        rows = self.database.select(
+            f"SELECT node FROM records WHERE type = 'wx:Task' AND {_IS_WHOLE} "
+            "ORDER BY julianday(json_extract(body, '$.createdAt')) DESC, position DESC"
+        )
+        return [iri for (iri,) in rows]
+
+    def last_task(self) -> str | None:
+        rows = self.database.select(
+            f"SELECT node FROM records NOT INDEXED WHERE type = 'wx:Task' AND {_IS_WHOLE} "
+            "ORDER BY position DESC LIMIT 1"
+        )
+        return rows[0][0] if rows else None
+
+    def tasks_beginning(self, prefix: str, *, with_parts: bool = False) -> list[str]:
+        rows = self.database.select(
+            "SELECT node FROM records WHERE type = 'wx:Task' AND task >= ? AND task < ? "
+            f"AND (? OR {_IS_WHOLE})",
+            *(prefix, prefix + "\U0010ffff", with_parts),
         )
         return [iri for (iri,) in rows]
 

@@ -1,15 +1,17 @@
 """A task's result, read from the log, so that it is the same during a run and years later."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from woodox.errors import UsageError
+from woodox.memory.imported_usage import Totals, imported_usage
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
 from woodox.memory.store import Store
 from woodox.ontology.terms import Document
 
+_PAGE = 500
 _OWNER_DIED = "Its owner is dead: the process crashed, or was killed. Nothing logged is lost."
 
 
@@ -74,7 +76,8 @@ class TaskResult:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return asdict(self)
+        verdict = self.verdict and self.verdict.to_dict()
+        return vars(self) | {"verdict": verdict, "usage": dict(vars(self.usage))}
 
 
 def read_task(log: Log, iri: str) -> Document:
@@ -83,26 +86,73 @@ def read_task(log: Log, iri: str) -> Document:
     return task
 
 
+def demand_own(task: Document) -> Document:
+    if "format" in task:
+        raise UsageError(
+            f"{task['@id']} was imported from another agent's trace, so Woodox can only read it. "
+            "Use `woodox show`, `audit` or `diagnose`, or start a task with `woodox run`."
+        )
+    return task
+
+
 def read_result(store: Store, log: Log, iri: str) -> TaskResult:
-    task, owner = read_task(log, iri), None
-    if task["status"] == "running":
-        owner = "alive" if is_owned(store, iri) else "dead"
-        # Read again, as the owner may have finished in between.
-        if (task := read_task(log, iri))["status"] != "running":
-            owner = None
-    if owner == "dead":
-        task |= {"status": "paused", "reason": _OWNER_DIED}
+    task, owner = as_it_stands(store, log, read_task(log, iri))
+    if "format" in task:
+        return _imported(task, imported_usage(log, [iri]))
     verdict = log.node(task.get("judgedBy") or "")
-    words = ("status", "level", "summary", "output", "reason", "goal", "workspace")
-    return TaskResult(
-        task=iri,
-        **{key: task[key] for key in words},
+    return _result(
+        task,
         verdict=read_verdict(verdict, map(log.node, verdict.get("claim", []))) if verdict else None,
         usage=Usage(*log.totals(iri)),
         cost=log.cost(iri),
+        owner=owner,
+    )
+
+
+def read_results(store: Store, log: Log, iris: Sequence[str]) -> Iterator[TaskResult]:
+    for page in pages(log, iris):
+        totals = imported_usage(log, [task["@id"] for task in page if "format" in task])
+        for task in page:
+            yield (
+                _imported(task, totals)
+                if "format" in task
+                else read_result(store, log, task["@id"])
+            )
+
+
+def pages(log: Log, iris: Sequence[str]) -> Iterator[list[Document]]:
+    """The tasks that are still there, many to a query."""
+    for start in range(0, len(iris), _PAGE):
+        found = log.several(page := iris[start : start + _PAGE])
+        yield [found[iri] for iri in page if iri in found]
+
+
+def as_it_stands(store: Store, log: Log, task: Document) -> tuple[Document, str | None]:
+    """The task, paused if its owner has died, and that owner's state."""
+    if task["status"] != "running":
+        return task, None
+    is_alive = is_owned(store, task["@id"])
+    # Read again, as the owner may have finished in between.
+    if (task := read_task(log, task["@id"]))["status"] != "running":
+        return task, None
+    if is_alive:
+        return task, "alive"
+    return task | {"status": "paused", "reason": _OWNER_DIED}, "dead"
+
+
+def _imported(task: Document, totals: Mapping[str, Totals]) -> TaskResult:
+    counts, cost = totals[task["@id"]]
+    return _result(task, verdict=None, usage=Usage(*counts), cost=cost, owner=None)
+
+
+def _result(task: Document, **rest: Any) -> TaskResult:
+    words = ("status", "level", "summary", "output", "reason", "goal", "workspace")
+    return TaskResult(
+        task=task["@id"],
+        **{key: task[key] for key in words},
         created_at=task["createdAt"],
         resumable=task["status"] == "paused" or task.get("resumable", False),
-        owner=owner,
+        **rest,
     )
 
 

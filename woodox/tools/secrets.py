@@ -1,12 +1,14 @@
 """Masking keys and tokens before they reach the log or a model, and putting them back in files."""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from woodox.errors import ToolError
+from woodox.tools.secret_signs import Signs
 
 _SECRET_NAME = re.compile(
     r"(?:^|_)(?:KEY|PAT|PASS|PWD|AUTH|COOKIE|DSN)(?:_|$)|APIKEY|TOKEN(?!S|IZER)|SECRET|PASSW|CREDENTIAL",
@@ -23,48 +25,62 @@ _IDENTIFIER = (
     r"|[A-Z]{0,4}[a-z]++\d*(?:[A-Z][a-z]{2,}+\d*)+|[A-Za-z_]\w{0,60}\.[a-z_]+)(?![^\s\"'])"
 )
 
-# Each pattern's group is the secret. The cheap words let most text skip the pattern.
+_QUOTE = r"[\\\"']"
+_DIGIT = r"[\d\x80-\xff]"
+
+# Each pattern's group is the secret. Its sign is found wherever the pattern is, also once the text
+# is escaped as JSON, and lets most text skip the pattern.
 _KINDS = [
-    (words, re.compile(pattern))
-    for words, pattern in (
-        (("sk-",), _START + r"(sk-(?=[\w-]{0,99}[^\W_]{12})(?=[\w-]{0,99}[0-9A-Z])[\w-]{20,})"),
-        (("k_live_", "k_test_"), _START + r"([sr]k_(?:live|test)_\w{16,})"),
-        (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _START + r"(gh[pousr]_[A-Za-z0-9]{20,})"),
+    (sign, re.compile(pattern))
+    for sign, pattern in (
         (
-            ("github_pat_", "glpat-", "pypi-ag"),
+            r"(?:^|[^A-Za-z0-9]|\\[nrtbf]|\\u00..)sk-[\w\x80-\xff-]{20}",
+            _START + r"(sk-(?=[\w-]{0,99}[^\W_]{12})(?=[\w-]{0,99}[0-9A-Z])[\w-]{20,})",
+        ),
+        ("[sr]k_(?:live|test)_", _START + r"([sr]k_(?:live|test)_\w{16,})"),
+        ("gh[pousr]_", _START + r"(gh[pousr]_[A-Za-z0-9]{20,})"),
+        (
+            "github_pat_|glpat-|pypi-Ag",
             _START + r"((?:github_pat_|glpat-|pypi-Ag)[\w-]{20,})",
         ),
-        (("hf_", "npm_", "gsk_", "xai-"), _START + r"((?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})"),
-        (("akia", "asia"), _START + r"(A[KS]IA[0-9A-Z]{16})\b"),
-        (("aiza",), _START + r"(AIza[\w-]{35})"),
-        (("xox",), _START + r"(xox[abeprs]-[\w-]{10,})"),
-        (("eyj",), _START + r"(eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"),
-        (("bearer ",), r"(?i)\bbearer ((?=\S{0,200}\d)[\w.~+/-]{16,}=*)"),
-        (("basic ",), r"(?i)authorization[\"']?: ?[\"']?basic ([A-Za-z0-9+/]{8,}=*)"),
-        (("://",), r"://[^\s:/@]{0,100}:(?![$<{%])([^\s/@\"']{3,200})@"),
         (
-            ("key", "secret", "token", "passw"),
+            "(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{12}",
+            _START + r"((?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})",
+        ),
+        ("A[KS]IA", _START + r"(A[KS]IA[0-9A-Z]{16})\b"),
+        ("AIza", _START + r"(AIza[\w-]{35})"),
+        ("xox[abeprs]-", _START + r"(xox[abeprs]-[\w-]{10,})"),
+        (r"\.eyJ", _START + r"(eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"),
+        ("(?i)bearer ", r"(?i)\bbearer ((?=\S{0,200}\d)[\w.~+/-]{16,}=*)"),
+        (
+            rf"(?i): ?{_QUOTE}*basic ",
+            r"(?i)authorization[\"']?: ?[\"']?basic ([A-Za-z0-9+/]{8,}=*)",
+        ),
+        (r"://[^\s:/@]*:[^\s/@\"]+@", r"://[^\s:/@]{0,100}:(?![$<{%])([^\s/@\"']{3,200})@"),
+        (
+            rf"(?i){_NAMED}{_QUOTE}* *[:=] *{_QUOTE}+[^\s\"']*{_DIGIT}",
             rf"(?i){_NAMED}[\"']? {{0,8}}[:=] {{0,8}}[\"']"
             rf"(?![$<{{%]|https?:|{_IDENTIFIER})"
             r"((?=[^\s\"']{0,200}\d)[^\s\"']{8,2000})(?<!\\)[\"']",
         ),
         (
-            ("key", "secret", "token", "passw"),
+            rf"(?i){_NAMED} *[:=] *[\w\x80-\xff/+.~@!#^&*-]{{8}}",
             rf"(?im){_NAMED} {{0,8}}[:=] {{0,8}}(?!{_IDENTIFIER}|[~.]?/[a-z.]+/)"
             r"((?=\S{0,200}\d)(?=\S{0,200}[a-z])[\w/+.~@!#^&*-]{8,2000}=*)(?=[ \t\r]*$| #)",
         ),
         # As `env` prints them and `.env` holds them. There the name alone is evidence enough.
         (
-            ("key", "secret", "token", "passw"),
+            r"(?:KEY|KEY_BASE|SECRET|TOKEN|PASSW(?:OR)?D)=",
             r"(?:API_?KEY|(?:ACCESS|PRIVATE|SECRET)_KEY(?:_BASE)?|SECRET|TOKEN|PASSW(?:OR)?D)="
             r"[\"']?(?![$<{%(\[`]|[~.]?/[a-z.]+/)([^\s\"'\\,;()`]{8,2000}+)(?![,()])",
         ),
         (
-            ("key=", "secret=", "token=", "passw"),
+            rf"(?i)[?&][\w\x80-\xff]*{_NAMED}=",
             rf"(?i)[?&](?:\w{{0,20}}_)?{_NAMED}=((?=[\w%.~-]{{0,200}}\d)[\w%.~-]{{8,2000}})",
         ),
     )
 ]
+_SIGNS = Signs([sign for sign, _ in _KINDS])
 # Between a key's lines may be anything: quotes in source code, a diff's signs, grep's file names.
 _PRIVATE_KEY = re.compile(
     r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)"
@@ -103,20 +119,23 @@ class Secrets:
             key=len,
             reverse=True,
         )
+        self._in_json = [
+            json.dumps(value, ensure_ascii=False)[1:-1].encode(errors="replace")
+            for value in ("PRIVATE KEY", *self._from_environment)
+        ]
 
     def mask(self, text: str) -> str:
         """Replace each secret with a mask that stands for that one value. Lines do not move."""
         text = self.mask_environment(text)
         if "PRIVATE KEY" in text:
             text = _PRIVATE_KEY.sub(self._mask_key_lines, text)
-        lowered = text.lower()
-        for words, pattern in _KINDS:
-            if any(word in lowered for word in words):
-                text = pattern.sub(self._mask_group, text)
+        for kind in _SIGNS.found_in(text.encode(errors="surrogatepass")):
+            text = _KINDS[kind][1].sub(self._mask_group, text)
         return text
 
     def may_be_in(self, data: bytes) -> bool:
-        return True
+        """False if `mask` would change no string in this JSON, alone or beside its name."""
+        return bool(_SIGNS.found_in(data)) or any(each in data for each in self._in_json)
 
     def mask_environment(self, text: str) -> str:
         for value in self._from_environment:

@@ -33,7 +33,7 @@ def store_trace(log: Log, trace: Trace) -> str:
 
 
 def store_parcel(log: Log, parcel: Parcel) -> Stored:
-    """What is there is read in the transaction that adds to it, so two imports add nothing twice."""
+    """It looks and adds in one transaction, so two imports add nothing twice."""
     with log.database.transaction():
         while (known := _nodes(log, parcel)) and _is_another_run(parcel, known):
             parcel = _renamed(parcel)

@@ -25,8 +25,8 @@ def traces_named(
     with closing(store.open_log()) as log:
         named: list[Path | str] = []
         for argument in arguments:
-            if os.path.exists(path := os.path.expanduser(argument)):
-                named.append(Path(path))
+            if os.path.lexists(argument):
+                named.append(Path(argument))
             elif "/" in argument or "." in argument:
                 raise UsageError(f"There is no file or folder {one_line(argument, 300)}.")
             else:

@@ -18,6 +18,7 @@ _TEXTS = {
     "wx:ToolResult": {"text": "result of {tool}"},
     "wx:Refusal": {"reason": "refusal of {tool}"},
     "wx:Intervention": {"text": "the user said"},
+    "wx:Message": {"text": "the agent was told"},
     "wx:Question": {"text": "question to the user"},
     "wx:Note": {"text": "note"},
     "wx:Event": {"text": "event"},

@@ -1,5 +1,7 @@
 """`woodox tasks`, `show` and `why`."""
 
+import json
+from collections.abc import Iterable
 from contextlib import closing
 from datetime import datetime
 
@@ -7,9 +9,11 @@ from click import IntRange, argument, command, option
 
 from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard, resolve
+from woodox.ontology.terms import Document
 from woodox.serve.cli.options import store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
 from woodox.serve.cli.report import print_proof, proof_as_markdown
+from woodox.text import one_line
 
 
 @command()
@@ -17,26 +21,36 @@ from woodox.serve.cli.report import print_proof, proof_as_markdown
 @store_and_json
 def tasks(limit: int | None, store: str | None, as_json: bool) -> None:
     """List tasks, newest first."""
-    from woodox.runtime.result import read_result
+    from woodox.runtime.result import as_it_stands, pages, read_results
 
     with closing((place := store_here(store)).open_log()) as log:
-        results = [read_result(place, log, iri) for iri in log.tasks()[:limit]]
-    if as_json:
-        print_json([result.to_dict() for result in results])
-    elif not results:
-        say(f'No tasks in {place.folder}. Start one with: woodox run "GOAL"')
-    else:
-        rows = [
-            (
-                r.task.rpartition(":")[2],
-                _local(r.created_at),
-                f"{r.status} (owner dead)" if r.owner == "dead" else r.status,
-                r.level,
-                r.summary or r.goal,
-            )
-            for r in results
-        ]
-        print_table(("task", "began", "status", "level", "summary"), rows)
+        iris = log.tasks_by_time()[:limit]
+        if as_json:
+            return _print_array(result.to_dict() for result in read_results(place, log, iris))
+        found = (task for page in pages(log, iris) for task in page)
+        rows = [_row(*as_it_stands(place, log, task)) for task in found]
+    if not rows:
+        return say(f'No tasks in {place.folder}. Start one with: woodox run "GOAL"')
+    return print_table(("task", "began", "status", "level", "summary"), rows)
+
+
+def _row(task: Document, owner: str | None) -> tuple[str, ...]:
+    remark = " (owner dead)" if owner == "dead" else " (imported)" if "format" in task else ""
+    return (
+        task["@id"].rpartition(":")[2],
+        _local(task["createdAt"]),
+        task["status"] + remark,
+        task["level"],
+        task["summary"] or one_line(task["goal"]),
+    )
+
+
+def _print_array(items: Iterable[Document]) -> None:
+    """An item to a line, as they come, since there may be too many to hold."""
+    print("[", end="")
+    for number, item in enumerate(items):
+        print(",\n" if number else "\n", json.dumps(item), end="")
+    print("\n]")
 
 
 @command()
