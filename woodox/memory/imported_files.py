@@ -1,28 +1,39 @@
 """Which files were imported, and as they stood then. Without it, an import is only slower."""
 
 import json
+from typing import NamedTuple
 
 from woodox.memory.log import Log
 
 _TABLE = (
     "CREATE TABLE IF NOT EXISTS imported_files "
-    "(name BLOB PRIMARY KEY, stamp BLOB NOT NULL, problems TEXT NOT NULL) WITHOUT ROWID"
+    "(name BLOB PRIMARY KEY, stamp BLOB NOT NULL, notes TEXT NOT NULL) WITHOUT ROWID"
 )
 
 
-def known_files(log: Log) -> dict[bytes, list[str]]:
-    """Each file's stamp, and the problems that it had."""
-    if not log.database.select("SELECT 1 FROM sqlite_master WHERE name = 'imported_files'"):
-        return {}
-    rows = log.database.select("SELECT stamp, problems FROM imported_files")
-    with log.database.decoding():
-        return {stamp: json.loads(problems) for stamp, problems in rows}
+class Notes(NamedTuple):
+    """What an import needs of a file that it does not read again."""
+
+    problems: list[str]
+    has_spans: bool
+    parents: dict[str, str]
+    """For each file that this one refers to, the task that refers to it."""
 
 
-def note_file(log: Log, name: bytes, stamp: bytes, problems: list[str]) -> None:
+def known_files(log: Log) -> dict[bytes | None, Notes]:
+    """By their stamps."""
+    with log.database.connection() as db, db, log.database.decoding():
+        db.execute("BEGIN")
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'imported_files'").fetchone():
+            return {}
+        rows = db.execute("SELECT stamp, notes FROM imported_files")
+        return {stamp: Notes(*json.loads(notes)) for stamp, notes in rows}
+
+
+def note_file(log: Log, name: bytes, stamp: bytes, notes: Notes) -> None:
     with log.database.transaction() as db:
         db.execute(_TABLE)
-        row = name, stamp, json.dumps(problems)
+        row = name, stamp, json.dumps(notes)
         db.execute("INSERT OR REPLACE INTO imported_files VALUES (?, ?, ?)", row)
 
 

@@ -8,9 +8,9 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from woodox.errors import UsageError
 from woodox.memory.database import REMEDY, Damaged, Database
@@ -18,6 +18,8 @@ from woodox.ontology.terms import WX, Document, type_of
 
 FORMAT_VERSION = 1
 BLOB = f"{WX}blob:"
+IMPORTED = f"{WX}task:7"
+"""How the IRI of an imported task begins. No ULID of our own does for 8,000 years."""
 END = 2**63 - 1
 
 _SCHEMA = f"""
@@ -73,8 +75,8 @@ Packed = tuple[bytes, bytes]
 """A blob's hash, and its compressed text."""
 
 
-def pack(body: bytes, level: int = 3) -> Packed:
-    return hashlib.sha256(body).digest(), zlib.compress(body, level)
+def pack(body: bytes, compress: Callable[[bytes, int], bytes] = zlib.compress) -> Packed:
+    return hashlib.sha256(body).digest(), compress(body, 3)
 
 
 def blob_iri(text: str) -> str:
@@ -86,8 +88,9 @@ def next_link(link: bytes, body: bytes) -> bytes:
 
 
 class Log:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, *, for_bulk: bool = False) -> None:
         """Open or create the log at `path`. None gives an empty one that is kept nowhere."""
+        self._for_bulk = for_bulk
         self._path = path
         self.database = Database(path, self._prepare)
 
@@ -101,7 +104,8 @@ class Log:
         tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
         if version == 0 and not tables:
             # Small pages waste less room around our records, and an append has less to sync.
-            db.execute("PRAGMA page_size = 1024")
+            # Large ones take an import in half the time.
+            db.execute(f"PRAGMA page_size = {8192 if self._for_bulk else 1024}")
             db.execute("PRAGMA journal_mode = WAL").fetchall()
             db.executescript(_SCHEMA)
         elif version < 1 or not tables >= {"records", "heads", "blobs"}:
@@ -110,6 +114,9 @@ class Log:
         db.execute("PRAGMA secure_delete = ON")
         # A short write-ahead file is soon reused, and an overwrite syncs faster than growth.
         db.execute("PRAGMA wal_autocheckpoint = 256")
+        if self._for_bulk:
+            # Room for a large transaction's pages, so that each is written once.
+            db.execute("PRAGMA cache_size = -48000")
 
     def close(self) -> None:
         self.database.close()
@@ -142,10 +149,16 @@ class Log:
     def records(self, after: int, limit: int) -> list[Record]:
         return self._records("position > ? ORDER BY position LIMIT ?", after, limit)
 
-    def batches(self, after: int, size: int) -> Iterator[list[Record]]:
+    def end(self) -> Record | None:
+        return next(iter(self._records("1 ORDER BY position DESC LIMIT 1")), None)
+
+    def batches(
+        self, after: int, size: int, *, imported: bool | None = None
+    ) -> Iterator[list[Record]]:
         """The records up to the present end, or a reader could chase a busy run for ever."""
         ((end,),) = self.database.select("SELECT max(position) FROM records")
-        page = "position > ? AND position <= ? ORDER BY position LIMIT ?"
+        kind = "" if imported is None else f"AND (instr(task, '{IMPORTED}') = 1) = {imported}"
+        page = f"position > ? AND position <= ? {kind} ORDER BY position LIMIT ?"
         while records := self._records(page, after, end, size):
             yield records
             after = records[-1].position

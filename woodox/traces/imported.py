@@ -6,6 +6,7 @@ from typing import Any
 
 from woodox.memory.log import Log
 from woodox.ontology.terms import Document, type_of
+from woodox.traces.naming import tail
 from woodox.traces.packing import UNKNOWN_MODEL
 from woodox.traces.trace import Action, Step, Trace
 
@@ -48,14 +49,18 @@ def unpacked(log: Log, task: Document) -> Trace:
         iri = node["@id"]
         match type_of(node):
             case "wx:ModelCall" | "wx:Message":
-                steps[iri] = _step(log, node, copied.get(iri, iri))
+                steps[tail(iri)] = _step(log, node, copied.get(iri, iri))
             case "wx:ToolCall":
                 rest = rest_of(log, node)
                 actions[iri] = _action(log, node, rest, copied.get(iri, iri))
-                steps[rest.get("step") or node["wasInformedBy"]].actions.append(actions[iri])
+                steps[rest.get("step") or tail(node["wasInformedBy"])].actions.append(actions[iri])
             case "wx:ToolResult":
                 actions[node["wasGeneratedBy"]].result = whole(log, node, "text")
-    rest = rest_of(log, task)
+    if "undated" in (rest := rest_of(log, task)):
+        for step in steps.values():
+            step.at = None
+        for action in actions.values():
+            action.at = None
     return Trace(
         format=task["format"],
         key=rest["key"],
@@ -63,7 +68,8 @@ def unpacked(log: Log, task: Document) -> Trace:
         goal=rest.get("goal", task["goal"]),
         agent=task.get("agent"),
         workspace=task["workspace"],
-        parent=rest.get("parent"),
+        parent=rest.get("parent")
+        or rest_of(log, log.node(task.get("parent", "")) or {}).get("key"),
         succeeded=task.get("succeeded"),
         source=task["source"],
         extra=rest.get("source", {}),
@@ -74,15 +80,16 @@ def unpacked(log: Log, task: Document) -> Trace:
 def _step(log: Log, node: Document, iri: str) -> Step:
     rest = rest_of(log, node)
     model = node.get("model", rest.get("model"))
-    step = Step(
+    counts = {} if node.get("estimated") else node
+    return Step(
         role="model" if type_of(node) == "wx:ModelCall" else node["role"],
         text=whole(log, node, "text"),
         index=node["stepIndex"],
         agent=node.get("agent"),
         model=None if model == UNKNOWN_MODEL else model,
         reasoning=rest.get("reasoning", node.get("reasoning", "")),
-        input_tokens=node.get("inputTokens", rest.get("input_tokens")),
-        output_tokens=node.get("outputTokens", rest.get("output_tokens")),
+        input_tokens=counts.get("inputTokens", rest.get("input_tokens")),
+        output_tokens=counts.get("outputTokens", rest.get("output_tokens")),
         cost=node.get("cost", rest.get("cost")),
         at=None if "undated" in rest else moment(node["createdAt"]),
         ended_at=moment(node.get("endedAtTime", rest.get("ended_at"))),
@@ -90,9 +97,6 @@ def _step(log: Log, node: Document, iri: str) -> Step:
         extra=rest.get("source", {}),
         iri=iri,
     )
-    for name in rest.get("uncounted", ()):
-        setattr(step, name, None)
-    return step
 
 
 def _action(log: Log, call: Document, rest: Document, iri: str) -> Action:

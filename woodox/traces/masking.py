@@ -3,14 +3,12 @@
 import os
 import re
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from woodox.tools.secrets import Secrets
 from woodox.traces.trace import Action, Step, Trace
-
-T = TypeVar("T")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 encode = msgspec.json.Encoder(enc_hook=str).encode
@@ -24,27 +22,31 @@ class Masker(Secrets):
 
     def trace(self, trace: Trace) -> tuple[Trace, int]:
         """The trace with no secret and no lone surrogate, and the size of its steps as JSON."""
-        steps = [self._checked(step) for step in trace.steps]
-        whole, _ = self._checked(replace(trace, steps=[]))
-        return replace(whole, steps=[step for step, _ in steps]), sum(size for _, size in steps)
+        steps, size = [], 0
+        for step in trace.steps:
+            if (data := self._if_clean(step)) is None:
+                data = encode(step := self._walk(step))
+            steps.append(step)
+            size += len(data)
+        return replace(self._walk(replace(trace, steps=[])), steps=steps), size
 
-    def _checked(self, value: T) -> tuple[T, int]:
-        """One look at all of it as JSON spares most steps a walk through their strings."""
+    def _if_clean(self, value: Any) -> bytes | None:
+        """One look at a value as JSON spares most a walk through their strings."""
         try:
-            if not self.may_be_in(data := encode(value)):
-                return value, len(data)
+            return None if self.may_be_in(data := encode(value)) else data
         except UnicodeEncodeError:
-            pass
-        return (masked := self._walk(value)), len(encode(masked))
+            return None
 
     def _walk(self, value: Any, name: object = None) -> Any:
+        if not value or isinstance(value, int | float):
+            return value
         if isinstance(value, str):
             text = self.mask(value if value.isascii() else _SURROGATE.sub("\ufffd", value))
             return self._beside(name, text) if isinstance(name, str) else text
-        if isinstance(value, dict):
-            return {self._walk(key): self._walk(item, key) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [self._walk(item, name) for item in value]
+        if isinstance(value, dict) and self._if_clean(value) is None:
+            return {self._walk(key): self._walk(item, key) for key, item in value.items()}
         if isinstance(value, Trace | Step | Action):
             changes = {each.name: self._walk(getattr(value, each.name)) for each in fields(value)}
             return replace(value, **changes)

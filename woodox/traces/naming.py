@@ -15,7 +15,7 @@ def stem(name: str) -> str:
     return "7" + _digits(name, 14)
 
 
-def own_iri(kind: str, stem: str, name: str = "") -> str:
+def own_iri(kind: str, stem: str, name: str) -> str:
     return f"{WX}{kind}:{stem}{_digits(name, 11)}"
 
 
@@ -28,5 +28,10 @@ def task_stem(format: str, key: str) -> str:
     return stem(f"{format} {key}")
 
 
-def task_iri(format: str, key: str) -> str:
-    return own_iri("task", task_stem(format, key))
+def task_iri(stem: str) -> str:
+    return own_iri("task", stem, stem)
+
+
+def tail(iri: str) -> str:
+    """What tells a node from the others of its task."""
+    return iri[-11:]

@@ -5,18 +5,22 @@ For speed, the documents are written directly. A test holds them to the typed no
 
 from collections import Counter
 from datetime import UTC, datetime
+from math import isfinite
 from typing import Any, NamedTuple
+
+from isal import isal_zlib
 
 from woodox.memory.log import BLOB, Entry, pack
 from woodox.ontology.terms import Document
 from woodox.text import clip, inert, one_line
 from woodox.traces.masking import Masker, encode
-from woodox.traces.naming import own_iri, shared_iri, task_iri, task_stem
+from woodox.traces.naming import own_iri, shared_iri, tail, task_iri, task_stem
 from woodox.traces.trace import Action, Step, Trace
 from woodox.traces.writes import files_written
 
 UNKNOWN_MODEL = "unknown"
-_INLINE = 1000
+_INLINE = 1500
+_EXCERPT = 600
 _INLINE_ON_TASK = 20_000
 _REASON = "Imported from another agent's trace. Woodox ran no check of its own."
 _ACTIVITY = "prov:Activity", "startedAtTime", "wasInformedBy"
@@ -39,40 +43,42 @@ def packed(trace: Trace, masker: Masker, fallback: datetime) -> Parcel:
     trace, size = masker.trace(trace)
     times = (at for s in trace.steps for at in (s.at, *(a.at for a in s.actions)) if at)
     began = next(times, None)
-    packer = _Packer(trace, began or fallback)
+    packer = _Packer(trace, began, fallback)
     task = packer.task(size)
     steps = [packer.step(step) for step in trace.steps]
     return Parcel(packer.stem, task, steps, packer.blobs, began is not None, size)
 
 
 class _Packer:
-    def __init__(self, trace: Trace, began: datetime) -> None:
+    def __init__(self, trace: Trace, began: datetime | None, fallback: datetime) -> None:
         self.stem = task_stem(trace.format, trace.key)
         self.blobs: dict[bytes, bytes] = {}
         self._trace = trace
-        self._task = task_iri(trace.format, trace.key)
-        self._now = _time(began)
+        self._task = task_iri(self.stem)
+        self._now = _time(began or fallback)
+        self._is_dated = began is not None
         self._names: Counter[str] = Counter()
 
     def task(self, size: int) -> Entry:
         trace = self._trace
         replies = (s.text for s in reversed(trace.steps) if s.role == "model" and s.text.strip())
-        output, goal = next(replies, ""), _shown(trace.goal, _INLINE_ON_TASK)
+        output, goal = next(replies, ""), inert(clip(trace.goal, _INLINE_ON_TASK))
         fields = {
             "goal": goal,
             "workspace": inert(trace.workspace),
             "level": "L1" if any(step.actions for step in trace.steps) else "L0",
             "status": "unverified",
             "summary": inert(one_line(output or goal)),
-            "output": _shown(output, _INLINE_ON_TASK),
+            "output": inert(clip(output, _INLINE_ON_TASK)),
             "reason": _REASON,
-            "parent": trace.parent and task_iri(trace.format, trace.parent),
+            "parent": trace.parent and task_iri(task_stem(trace.format, trace.parent)),
             "agent": trace.agent and inert(trace.agent),
             "format": trace.format,
             "source": inert(trace.source),
             "succeeded": trace.succeeded,
         }
         rest = {"key": trace.key, "parent": trace.parent, "size": size, "source": trace.extra}
+        rest["undated"] = not self._is_dated
         rest["goal"] = goal != trace.goal and trace.goal
         return self._entry(self._task, "wx:Task", _ACTIVITY, fields, rest)
 
@@ -85,7 +91,8 @@ class _Packer:
         shared = f"{self._trace.format} {name}"
         iri = shared_iri(kind, shared) if step.key else own_iri(kind, self.stem, name)
         place = {"stepIndex": step.index, "agent": step.agent and inert(step.agent)}
-        rest: Document = {"key": step.key, "undated": not step.at, "source": step.extra}
+        rest: Document = {"key": step.key, "source": step.extra}
+        rest["undated"] = self._is_dated and not step.at
         fields = place | self._text("text", step.text)
         if step.role == "model":
             entries = [self._model_call(iri, step, fields, rest)]
@@ -99,12 +106,11 @@ class _Packer:
         return entries
 
     def _model_call(self, iri: str, step: Step, fields: Document, rest: Document) -> Entry:
-        reasoning = _shown(step.reasoning, _INLINE)
+        reasoning = _shown(step.reasoning)
         rest["reasoning"] = reasoning != step.reasoning and step.reasoning
         # Every model call has these three, so that a query which asks for them misses none.
-        counts = {"input_tokens": step.input_tokens, "output_tokens": step.output_tokens}
-        if None in counts.values():
-            rest["uncounted"] = [name for name, count in counts.items() if count is None]
+        if step.input_tokens is None or step.output_tokens is None:
+            rest |= {"input_tokens": step.input_tokens, "output_tokens": step.output_tokens}
             fields["estimated"] = True
         fields |= {
             "role": "do",
@@ -112,7 +118,7 @@ class _Packer:
             "inputTokens": step.input_tokens or 0,
             "outputTokens": step.output_tokens or 0,
             "reasoning": reasoning or None,
-            "cost": None if step.cost is None else float(step.cost),
+            "cost": float(step.cost) if step.cost is not None and isfinite(step.cost) else None,
             "endedAtTime": step.ended_at and _time(step.ended_at),
         }
         return self._entry(iri, "wx:ModelCall", _ACTIVITY, fields, rest)
@@ -130,13 +136,14 @@ class _Packer:
             "endedAtTime": ended,
             "wasInformedBy": step.node if is_asked else None,
         }
-        rest = {"call_id": action.call_id, "undated": not action.at, "source": action.extra}
-        rest["step"] = not is_asked and step.node
+        rest = {"call_id": action.call_id, "source": action.extra}
+        rest["undated"] = self._is_dated and not action.at
+        rest["step"] = not is_asked and tail(step.node)
         entries = [self._entry(iri, "wx:ToolCall", _ACTIVITY, fields, rest)]
         self._now = ended or self._now
         if action.result is not None:
             fields = {**self._text("text", action.result), "wasGeneratedBy": iri}
-            result = own_iri("toolresult", self.stem, name)
+            result = iri.replace("toolcall", "toolresult")
             entries.append(self._entry(result, "wx:ToolResult", _ENTITY, fields))
         for path, change in files_written(action, self._trace.workspace).items():
             fields = {"path": inert(path), "change": change, "wasGeneratedBy": iri}
@@ -157,7 +164,9 @@ class _Packer:
         if iri != self._task:
             document["task"] = document[prov[2]] = self._task
         document |= {key: value for key, value in fields.items() if value is not None}
-        if rest and (kept := {key: value for key, value in rest.items() if _says(value)}):
+        if rest and (
+            kept := {key: value for key, value in rest.items() if value or _is_zero(value)}
+        ):
             data = encode(kept)
             if len(data) <= _INLINE and inert(text := data.decode()) == text:
                 document["extra"] = text
@@ -166,21 +175,26 @@ class _Packer:
         return Entry(iri, kind, encode(document).decode())
 
     def _text(self, key: str, text: str) -> Document:
-        if (shown := _shown(text, _INLINE)) == text:
+        if (shown := _shown(text)) == text:
             return {key: text}
         return {key: shown, "content": self._blob(text.encode())}
 
     def _blob(self, data: bytes) -> str:
-        digest, self.blobs[digest] = pack(data, level=1)
+        digest, self.blobs[digest] = pack(data, _compress)
         return BLOB + digest.hex()
 
 
-def _says(value: Any) -> bool:
-    return bool(value) or type(value) in (int, float)
+def _compress(data: bytes, level: int) -> bytes:
+    """In zlib's format, several times as fast."""
+    return isal_zlib.compress(data, 1)
 
 
-def _shown(text: str, limit: int) -> str:
-    return inert(clip(text, limit))
+def _is_zero(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def _shown(text: str) -> str:
+    return inert(text if len(text) <= _INLINE else clip(text, _EXCERPT))
 
 
 def _time(moment: datetime) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from woodox.memory.log import BLOB, Entry, Log, pack
+from woodox.memory.log import AMONG, BLOB, Entry, Log, pack
 from woodox.ontology.terms import Document
 from woodox.traces.imported import rest_of
 from woodox.traces.masking import Masker, encode
-from woodox.traces.naming import own_iri, stem
+from woodox.traces.naming import own_iri, stem, task_iri
 from woodox.traces.packing import Parcel, packed
 from woodox.traces.trace import Trace
 
@@ -47,6 +47,18 @@ def store_parcel(log: Log, parcel: Parcel) -> Stored:
     return Stored(parcel.task.node, Counter(entry.type for entry in entries))
 
 
+def adopt(log: Log, parents: dict[str, str]) -> None:
+    """Give the run in each file the parent that refers to that file, whichever came first."""
+    with log.database.transaction():
+        for task, source in log.database.select(
+            "SELECT node, json_extract(body, '$.source') AS source FROM records "
+            f"WHERE type = 'wx:Task' AND source {AMONG}",
+            json.dumps(list(parents)),
+        ):
+            if "parent" not in (log.node(task) or {}) and parents[source] != task:
+                log.append(task, [{"@id": task, "parent": parents[source]}])
+
+
 def _nodes(log: Log, parcel: Parcel) -> dict[str, Document]:
     return {node["@id"]: node for node in log.nodes(parcel.task.node)}
 
@@ -68,10 +80,13 @@ def _is_another_run(parcel: Parcel, known: dict[str, Document]) -> bool:
 
 
 def _renamed(parcel: Parcel) -> Parcel:
-    old, new = parcel.stem, stem(parcel.stem)
+    task = task_iri(new := stem(parcel.stem))
+
+    def anew(text: str) -> str:
+        return text.replace(parcel.task.node, task).replace(parcel.stem, new)
 
     def rename(entry: Entry) -> Entry:
-        return Entry(entry.node.replace(old, new), entry.type, entry.body.replace(old, new))
+        return Entry(anew(entry.node), entry.type, anew(entry.body))
 
     steps = [list(map(rename, step)) for step in parcel.steps]
     return parcel._replace(stem=new, task=rename(parcel.task), steps=steps)

@@ -38,7 +38,7 @@ _OVERWROTE = re.compile(r"has been updated|overwr[io]t", re.IGNORECASE)
 
 
 def files_written(action: Action, workspace: str) -> dict[str, str]:
-    """Each path, within the workspace if it lies there, and its change. None if the call failed."""
+    """Each path, within the workspace if it lies there, and its change. Empty if it failed."""
     if action.result is None or action.exit_code or _FAILED.match(action.result):
         return {}
     written = {}
@@ -55,13 +55,15 @@ def _named(tool: str, arguments: Any) -> Iterator[tuple[str, str]]:
     given = arguments if isinstance(arguments, dict) else {"command": arguments}
     command = given.get("command") or given.get("cmd") or given.get("input") or given.get("patch")
     if isinstance(command, list):
-        command = command[-1]
+        tool, command = str(command[0]), command[-1]
     command = command if isinstance(command, str) else ""
     path = next(filter(None, map(given.get, _PATH_KEYS)), None)
     change = _EDITOR_COMMANDS.get(command) or _FILE_TOOLS.get(tool.lower().replace("_", ""))
     if change and isinstance(path, str):
         yield path, change
-    elif "*** Begin Patch" in command and ("patch" in tool or "apply_patch" in command[:200]):
+    elif "*** Begin Patch" in command and (
+        "patch" in tool.lower() or "apply_patch" in command[:200]
+    ):
         yield from ((name, _PATCH_CHANGES[verb]) for verb, name in _PATCH_LINE.findall(command))
     else:
         for pattern, change in _COMMANDS:

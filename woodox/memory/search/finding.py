@@ -15,6 +15,7 @@ _MOST_HITS = 5
 _KEPT_FOR_OTHER_TASKS = 2
 _MOST_BY_MEANING = 3
 _GOOD = 0.6
+_BEHIND = "Some imported runs are not yet searched. Ask again for more."
 
 
 class Found(NamedTuple):
@@ -26,10 +27,12 @@ class Found(NamedTuple):
 def search(store: Store, log: Log, task: str, text: str, embedder: Embedder | None) -> Found:
     """`text` must hold a word."""
     query, asking = parse(text), _asking_call(log, task)
-    hits = with_index(store, log, lambda index: _by_words(index, query, task, asking))
+    hits, is_behind = with_index(
+        store, log, lambda index: (_by_words(index, query, task, asking), index.is_behind)
+    )
     # A question often echoes the task's goal, which is no answer to it.
     if not embedder or any(hit.score >= _GOOD and hit.passage.node != task for hit in hits):
-        return Found(hits, [])
+        return Found(hits, [], _BEHIND if is_behind else "")
     try:
         # The model loads here, while the index is not locked.
         (wanted,) = embedder.embed([text])

@@ -20,12 +20,15 @@ from woodox.memory.store import Store, discard, locked
 T = TypeVar("T")
 
 _BATCH = 500
+_IMPORTED_BATCHES = 10
 _PHRASE_WEIGHT = 0.5
 _SHORTEST_PREFIX = 3
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE bookmark (mark TEXT NOT NULL);
 INSERT INTO bookmark VALUES ('');
+CREATE TABLE imported (position INTEGER NOT NULL);
+INSERT INTO imported VALUES (0);
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY,
     task TEXT NOT NULL,
@@ -42,7 +45,7 @@ CREATE VIRTUAL TABLE words USING fts5(
     text, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
 );
 CREATE TABLE vectors (model TEXT, shape BLOB, vector BLOB NOT NULL, PRIMARY KEY (model, shape));
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 COMMIT;
 """
 
@@ -75,25 +78,44 @@ def with_index(store: Store, log: Log, use: Callable[["SearchIndex"], T]) -> T:
 
 
 def _prepare(db: sqlite3.Connection) -> None:
-    if db.execute("PRAGMA user_version").fetchone() != (1,):
+    if db.execute("PRAGMA user_version").fetchone() != (2,):
         db.executescript(_SCHEMA)
 
 
 class SearchIndex:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.is_behind = False
+        """Whether some imported runs are yet to be taken in."""
 
     def catch_up(self, log: Log) -> None:
         marks = [mark for (mark,) in self.database.select("SELECT mark FROM bookmark")]
         last = marked(log, marks[0]) if marks else None
         if last is None and marks != [""]:
             raise WoodoxError("The search index was made from another log.")
-        for records in log.batches(last.position if last else 0, _BATCH):
+        end = log.end()
+        for records in log.batches(last.position if last else 0, _BATCH, imported=False):
             with self.database.transaction() as db:
-                for record in records:
-                    for passage in passages(log, record):
-                        _insert(db, record, passage)
+                _insert_all(db, log, records)
                 db.execute("UPDATE bookmark SET mark = ?", (mark_of(records[-1]),))
+        self._take_in_imported(log, end)
+
+    def _take_in_imported(self, log: Log, end: Record | None) -> None:
+        """A gigabyte may have been imported since, and no one search waits for all of it."""
+        ((done,),) = self.database.select("SELECT position FROM imported")
+        with self.database.transaction() as db:
+            for number, records in enumerate(log.batches(done, _BATCH, imported=True)):
+                if number == _IMPORTED_BATCHES:
+                    self.is_behind = True
+                    break
+                _insert_all(db, log, records)
+                done = records[-1].position
+            if end:
+                # Both marks pass over the records of the other kind, which are then not read again.
+                if int(db.execute("SELECT mark + 0 FROM bookmark").fetchone()[0]) < end.position:
+                    db.execute("UPDATE bookmark SET mark = ?", (mark_of(end),))
+                done = done if self.is_behind else max(done, end.position)
+            db.execute("UPDATE imported SET position = ?", (done,))
 
     def weights(self, query: Query) -> dict[str, float]:
         """The FTS5 expression for each part of a query. The weights of the words add up to 1."""
@@ -143,6 +165,12 @@ class SearchIndex:
     def _count(self, expression: str) -> int:
         count = "SELECT count(*) FROM words WHERE words MATCH ?"
         return int(self.database.select(count, expression)[0][0])
+
+
+def _insert_all(db: sqlite3.Connection, log: Log, records: list[Record]) -> None:
+    for record in records:
+        for passage in passages(log, record):
+            _insert(db, record, passage)
 
 
 def _insert(db: sqlite3.Connection, record: Record, passage: Passage) -> None:

@@ -1,5 +1,86 @@
 """`woodox import`."""
 
-from click import Command
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-COMMANDS: list[Command] = []
+from click import Command, argument, command
+
+from woodox.serve.cli.options import store_and_json, store_here
+from woodox.serve.cli.output import print_json, say
+from woodox.text import counted, plain
+
+if TYPE_CHECKING:
+    from woodox.traces.intake import Imported
+
+_PROBLEMS_SHOWN = 20
+
+
+@command("import")
+@argument("paths", nargs=-1, required=True, metavar="PATH...")
+@store_and_json
+def import_(paths: tuple[str, ...], store: str | None, as_json: bool) -> int:
+    """Bring other agents' traces into the store: files, folders or gzip, in any known format.
+
+    Only what is new is added. Secrets are masked.
+    """
+    from woodox.traces.importing import import_traces
+    from woodox.traces.workers import collect_seldom
+
+    collect_seldom()
+    with _progress_bar() as on_progress:
+        done = import_traces(place := store_here(store), paths, on_progress, workers=None)
+    for problem in done.problems[:_PROBLEMS_SHOWN]:
+        print(plain(problem), file=sys.stderr)
+    if (hidden := done.counts.problems - _PROBLEMS_SHOWN) > 0:
+        print(f"And {counted(hidden, 'more problem')}. --json lists them.", file=sys.stderr)
+    if as_json:
+        print_json(asdict(done))
+    else:
+        _print_summary(done, place.folder)
+    return 1 if done.refused else 0
+
+
+def _print_summary(done: "Imported", folder: Path) -> None:
+    counts = done.counts
+    calls = (
+        f"{counted(counts.model_calls, 'model call')}, {counted(counts.tool_calls, 'tool call')}"
+    )
+    grown = f" and more of {counts.grown_tasks:,}" if counts.grown_tasks else ""
+    if done.tasks:
+        say(f"Added {counted(counts.new_tasks, 'task')}{grown} to {folder}: {calls}.", "bold")
+    else:
+        say(f"Nothing is new to {folder}.", "bold")
+    if counts.copied_steps:
+        say(f"Not counted again: {counted(counts.copied_steps, 'step')} of other tasks.")
+    if counts.unchanged_files:
+        say(f"Skipped as unchanged: {counted(counts.unchanged_files, 'file')}.")
+    if done.tasks:
+        say(done.tasks[0] if len(done.tasks) == 1 else "`woodox tasks` lists them.", "dim")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        "Importing",
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TransferSpeedColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+    ) as bar:
+        row = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(row, completed=done, total=total)
+
+
+COMMANDS: list[Command] = [import_]
