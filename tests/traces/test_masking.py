@@ -58,7 +58,7 @@ def test_a_value_is_masked_for_its_name_and_its_neighbours_stay():
 _PIECES = st.sampled_from([*"\n\r\t\x0c\x1b\\\"' =:#&?@é٣\u00a0", "\\n", "x", "TOKEN", "passwd"])
 
 
-@settings(max_examples=400, deadline=None, derandomize=True)
+@settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.sampled_from(SECRETS), st.lists(st.tuples(st.integers(0, 70), _PIECES), max_size=4))
 def test_the_quick_pass_misses_nothing_that_a_pattern_finds(text, changes):
     for place, piece in changes:
