@@ -51,9 +51,9 @@ _KINDS = [
         ("AIza", _START + r"(AIza[\w-]{35})"),
         ("xox[abeprs]-", _START + r"(xox[abeprs]-[\w-]{10,})"),
         (r"\.eyJ", _START + r"(eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"),
-        ("(?i)bearer ", r"(?i)\bbearer ((?=\S{0,200}\d)[\w.~+/-]{16,}=*)"),
+        (r"(?i)bearer [\w\x80-\xff.~+/-]{16}", r"(?i)\bbearer ((?=\S{0,200}\d)[\w.~+/-]{16,}=*)"),
         (
-            rf"(?i): ?{_QUOTE}*basic ",
+            rf"(?i)authorization{_QUOTE}*: ?{_QUOTE}*basic ",
             r"(?i)authorization[\"']?: ?[\"']?basic ([A-Za-z0-9+/]{8,}=*)",
         ),
         (r"://[^\s:/@]*:[^\s/@\"]+@", r"://[^\s:/@]{0,100}:(?![$<{%])([^\s/@\"']{3,200})@"),

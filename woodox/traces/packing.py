@@ -6,7 +6,7 @@ For speed, the documents are written directly. A test holds them to the typed no
 from collections import Counter
 from datetime import UTC, datetime
 from math import isfinite
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from isal import isal_zlib
 
@@ -22,6 +22,8 @@ UNKNOWN_MODEL = "unknown"
 _INLINE = 1500
 _EXCERPT = 600
 _INLINE_ON_TASK = 20_000
+_HARMLESS = bytes({*b"\t\n\r", *range(0x20, 0x100)} - {0x7F, 0xC2, 0xEF})
+_NUMBERS = int, float
 _REASON = "Imported from another agent's trace. Woodox ran no check of its own."
 _ACTIVITY = "prov:Activity", "startedAtTime", "wasInformedBy"
 _ENTITY = "prov:Entity", "generatedAtTime", "wasGeneratedBy"
@@ -62,14 +64,14 @@ class _Packer:
     def task(self, size: int) -> Entry:
         trace = self._trace
         replies = (s.text for s in reversed(trace.steps) if s.role == "model" and s.text.strip())
-        output, goal = next(replies, ""), inert(clip(trace.goal, _INLINE_ON_TASK))
+        output, goal = next(replies, ""), _inert(clip(trace.goal, _INLINE_ON_TASK))
         fields = {
             "goal": goal,
             "workspace": inert(trace.workspace),
             "level": "L1" if any(step.actions for step in trace.steps) else "L0",
             "status": "unverified",
             "summary": inert(one_line(output or goal)),
-            "output": inert(clip(output, _INLINE_ON_TASK)),
+            "output": _inert(clip(output, _INLINE_ON_TASK)),
             "reason": _REASON,
             "parent": trace.parent and task_iri(task_stem(trace.format, trace.parent)),
             "agent": trace.agent and inert(trace.agent),
@@ -163,12 +165,14 @@ class _Packer:
         document[prov[1]] = self._now
         if iri != self._task:
             document["task"] = document[prov[2]] = self._task
-        document |= {key: value for key, value in fields.items() if value is not None}
+        for key, value in fields.items():
+            if value is not None:
+                document[key] = value
         if rest and (
-            kept := {key: value for key, value in rest.items() if value or _is_zero(value)}
+            kept := {key: value for key, value in rest.items() if value or type(value) in _NUMBERS}
         ):
             data = encode(kept)
-            if len(data) <= _INLINE and inert(text := data.decode()) == text:
+            if len(data) <= _INLINE and _inert(text := data.decode()) == text:
                 document["extra"] = text
             else:
                 document["extraContent"] = self._blob(data)
@@ -189,12 +193,13 @@ def _compress(data: bytes, level: int) -> bytes:
     return isal_zlib.compress(data, 1)
 
 
-def _is_zero(value: Any) -> bool:
-    return type(value) in (int, float)
-
-
 def _shown(text: str) -> str:
-    return inert(text if len(text) <= _INLINE else clip(text, _EXCERPT))
+    return _inert(text if len(text) <= _INLINE else clip(text, _EXCERPT))
+
+
+def _inert(text: str) -> str:
+    """`inert`, which most texts can be spared at a glance."""
+    return inert(text) if text.encode().translate(None, _HARMLESS) else text
 
 
 def _time(moment: datetime) -> str:
