@@ -46,7 +46,7 @@ def unpacked(log: Log, task: Document) -> Trace:
     steps: dict[str, Step] = {}
     actions: dict[str, Action] = {}
     for node in nodes:
-        iri = node["@id"]
+        iri: str = node["@id"]
         match type_of(node):
             case "wx:ModelCall" | "wx:Message":
                 steps[tail(iri)] = _step(log, node, copied.get(iri, iri))
@@ -65,7 +65,7 @@ def unpacked(log: Log, task: Document) -> Trace:
         format=task["format"],
         key=rest["key"],
         steps=sorted(steps.values(), key=lambda step: step.index),
-        goal=rest.get("goal", task["goal"]),
+        goal=rest.get("goal") or task["goal"],
         agent=task.get("agent"),
         workspace=task["workspace"],
         parent=rest.get("parent")
@@ -87,7 +87,7 @@ def _step(log: Log, node: Document, iri: str) -> Step:
         index=node["stepIndex"],
         agent=node.get("agent"),
         model=None if model == UNKNOWN_MODEL else model,
-        reasoning=rest.get("reasoning", node.get("reasoning", "")),
+        reasoning=rest.get("reasoning") or node.get("reasoning", ""),
         input_tokens=counts.get("inputTokens", rest.get("input_tokens")),
         output_tokens=counts.get("outputTokens", rest.get("output_tokens")),
         cost=node.get("cost", rest.get("cost")),

@@ -138,7 +138,7 @@ class _Packer:
             "endedAtTime": ended,
             "wasInformedBy": step.node if is_asked else None,
         }
-        rest = {"call_id": action.call_id, "source": action.extra}
+        rest: Document = {"call_id": action.call_id, "source": action.extra}
         rest["undated"] = self._is_dated and not action.at
         rest["step"] = not is_asked and tail(step.node)
         entries = [self._entry(iri, "wx:ToolCall", _ACTIVITY, fields, rest)]

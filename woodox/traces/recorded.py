@@ -76,7 +76,7 @@ def _reply(log: Log, call: Document, suffix: str) -> Step:
     reply = json.loads(log.blob(call["reply"]) or "{}") if "reply" in call else {}
     return Step(
         "model",
-        reply.get("text", call["text"]),
+        reply.get("text") or call["text"],
         agent=call["role"] + suffix,
         model=call["model"],
         reasoning=call.get("reasoning", ""),
