@@ -4,89 +4,147 @@ Only one process may hold it. So runs never touch it, and a reader locks it, cat
 the log, takes a private copy (hard links) and lets go.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 import pyoxigraph
-from pyoxigraph import DefaultGraph, NamedNode, Quad
+from pyoxigraph import NamedNode, RdfFormat
 
 from woodox.memory.log import Log, Record
+from woodox.memory.nquads import nquads
 from woodox.memory.store import Store, discard, locked
-from woodox.ontology.terms import Document, predicate, quads
+from woodox.ontology.terms import Document, predicate
 
-_BATCH = 5000
-_BULK = 2000
+Progress = Callable[[int, int], None]
+"""Told how much is done, and of how much."""
+Updater = Callable[[Path, Log, Progress], pyoxigraph.Store]
+"""Given the index's folder, opens one of the stores in it and catches that up."""
+
+TOTALS = "totals.1"
+"""The totals' folder, within the index's. Its number changes with what they count."""
+
+# A batch is held in memory, so it is bounded both in records and in bytes.
+_BATCH = 20_000
+_BATCH_BYTES = 24_000_000
+_BULK_CHARACTERS = 300_000
 
 
-def apply(
-    graph: pyoxigraph.Store, documents: Iterable[tuple[Document, NamedNode | DefaultGraph]]
-) -> None:
+def apply(graph: pyoxigraph.Store, records: Iterable[Record]) -> None:
     """Bring a graph up to date with log records. Applying a stretch again does no harm."""
-    merged: dict[str, tuple[Document, NamedNode | DefaultGraph]] = {}
-    for document, name in documents:
-        merged.setdefault(document["@id"], ({}, name))[0].update(document)
-    fresh: list[Quad] = []
-    for iri, (document, name) in merged.items():
-        if "@type" not in document:
-            for key in document.keys() - {"@id"}:
-                for old in list(
-                    graph.quads_for_pattern(NamedNode(iri), predicate(key), None, name)
-                ):
+    merged: dict[str, tuple[Document, str]] = {}
+    for record in records:
+        merged.setdefault(record.document["@id"], ({}, record.task))[0].update(record.document)
+    for iri, (document, task) in merged.items():
+        for key in () if "@type" in document else document:
+            if not key.startswith("@"):
+                pattern = NamedNode(iri), predicate(key), None, NamedNode(task)
+                for old in list(graph.quads_for_pattern(*pattern)):
                     graph.remove(old)
-        fresh.extend(quads(document, name))
+    load(graph, "".join(nquads(*node) for node in merged.values()))
+
+
+def load(graph: pyoxigraph.Store, text: str, *, on_disk: bool = True) -> None:
     # The bulk loader is three times as fast on disk, but writes files of its own each time.
-    (graph.bulk_extend if len(fresh) > _BULK else graph.extend)(fresh)
+    is_bulk = on_disk and len(text) > _BULK_CHARACTERS
+    (graph.bulk_load if is_bulk else graph.load)(text, RdfFormat.N_QUADS, lenient=True)
 
 
 def task_as_of(log: Log, task: str, position: int) -> pyoxigraph.Store:
-    """One task's graph as it stood, straight from the log."""
-    graph, records = pyoxigraph.Store(), log.history(task, until=position)
-    while batch := list(islice(records, _BATCH)):
-        apply(graph, ((record.document, NamedNode(task)) for record in batch))
+    """The graphs of one task and its parts as they stood, straight from the log."""
+    graph = pyoxigraph.Store()
+    for member in log.family(task):
+        text = "".join(nquads(node, member) for node in log.nodes(member, position))
+        load(graph, text, on_disk=False)
     return graph
 
 
+def quietly(done: int, total: int) -> None:
+    """The progress that nobody watches."""
+
+
+def caught_up(folder: Path, log: Log, on_progress: Progress) -> pyoxigraph.Store:
+    bookmark, pending = folder / "bookmark", folder / "pending"
+    if (last := bookmarked(folder, log)) is None:
+        for path in folder.glob("*") if folder.is_dir() else [folder]:
+            if path.name != TOTALS:
+                discard(path)
+    index = pyoxigraph.Store(folder)
+    if last and not any(index.quads_for_pattern(NamedNode(last.document["@id"]), None, None)):
+        raise RuntimeError("The index has lost what its bookmark says it holds.")
+    start, end = last.position if last else 0, end_of(log)
+    # A stretch that a crash or Ctrl-C left half done is applied again, with the very same bounds.
+    unfinished = marked(log, pending.read_text(errors="replace")) if pending.exists() else None
+    for records in _stretches(log, start, end, unfinished):
+        pending.write_text(mark_of(records[-1]))
+        apply(index, records)
+        index.flush()
+        bookmark.write_text(mark_of(records[-1]))
+        pending.unlink()
+        on_progress(records[-1].position - start, end - start)
+    if end - start > max(start, _BATCH):
+        # Each bulk load leaves files of its own, and a look-up reads them all until they are one.
+        index.optimize()
+    return index
+
+
+def _stretches(log: Log, after: int, end: int, first: Record | None) -> Iterator[list[Record]]:
+    """Up to a fixed end, or a reader could chase a busy run for ever."""
+    sizes = (
+        "SELECT position, sum(length(body)) OVER (ORDER BY position) AS size FROM "
+        "(SELECT position, body FROM records WHERE position > ? AND position <= ? LIMIT ?)"
+    )
+    while after < end:
+        until = first.position if first and first.position > after else end
+        ((count,),) = log.database.select(
+            f"SELECT count(*) FROM ({sizes}) WHERE size <= ?", after, until, _BATCH, _BATCH_BYTES
+        )
+        if not (records := log.records(after, max(count, 1))):
+            return
+        yield records
+        after = records[-1].position
+
+
 def private_copy(
-    store: Store, log: Log, destination: Path, *, rebuild: bool = False
+    store: Store, log: Log, destination: Path, update: Updater = caught_up, *, rebuild: bool = False
 ) -> pyoxigraph.Store:
     """All of history as it stands now, for this reader alone."""
+
+    def copy() -> pyoxigraph.Store:
+        update(store.index, log, quietly).backup(destination)
+        return pyoxigraph.Store.read_only(str(destination))
+
     with store.in_use(), locked(store.index_lock):
         if not rebuild:
             # The log holds everything, so a damaged index is simply built again.
             with suppress(OSError, RuntimeError):
-                return _copy(store.index, log, destination)
+                return copy()
         discard(store.index)
         discard(destination)
-        return _copy(store.index, log, destination)
+        return copy()
 
 
-def catch_up(store: Store, log: Log) -> None:
+def catch_up(
+    store: Store, log: Log, update: Updater = caught_up, on_progress: Progress = quietly
+) -> None:
     with store.in_use(), locked(store.index_lock):
-        _caught_up(store.index, log)
+        with suppress(OSError, RuntimeError):
+            update(store.index, log, on_progress)
+            return
+        discard(store.index)
+        update(store.index, log, on_progress)
 
 
-def _copy(folder: Path, log: Log, destination: Path) -> pyoxigraph.Store:
-    _caught_up(folder, log).backup(destination)
-    return pyoxigraph.Store.read_only(str(destination))
+def end_of(log: Log) -> int:
+    ((end,),) = log.database.select("SELECT max(position) FROM records")
+    return int(end or 0)
 
 
-def _caught_up(folder: Path, log: Log) -> pyoxigraph.Store:
-    bookmark = folder / "bookmark"
-    last = marked(log, bookmark.read_text(errors="replace")) if bookmark.exists() else None
-    if last is None:
-        discard(folder)
-    index = pyoxigraph.Store(folder)
-    if last and not any(index.quads_for_pattern(NamedNode(last.document["@id"]), None, None)):
-        raise RuntimeError("The index has lost what its bookmark says it holds.")
-    for records in log.batches(last.position if last else 0, _BATCH):
-        # Without a bookmark, an index that a crash left half updated is rebuilt.
-        bookmark.unlink(missing_ok=True)
-        apply(index, ((record.document, NamedNode(record.task)) for record in records))
-        index.flush()
-        bookmark.write_text(mark_of(records[-1]))
-    return index
+def bookmarked(folder: Path, log: Log) -> Record | None:
+    try:
+        return marked(log, (folder / "bookmark").read_text(errors="replace"))
+    except OSError:
+        return None
 
 
 def mark_of(record: Record) -> str:

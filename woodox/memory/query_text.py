@@ -5,9 +5,12 @@ import re
 import pyoxigraph
 
 from woodox.errors import UsageError
-from woodox.ontology.terms import PREFIXES
+from woodox.ontology.terms import PREFIXES, WX
 from woodox.text import one_line
 
+DECLARED = PREFIXES | {"total": f"{WX}total:"}
+
+_TOTALS = ("wx:totals", f"<{WX}totals>")
 _ESCAPE = re.compile(r"\\\\|\\(?:u|U0000)00(4[1-9A-Fa-f]|5[0-9Aa]|6[1-9A-Fa-f]|7[0-9Aa])")
 _NOT_KEYWORDS = re.compile(
     r"""
@@ -27,7 +30,7 @@ def refuse_unless_read_only(query: str) -> None:
     """Let the real parser find SERVICE: misspell the word, and only the keyword breaks."""
     spelt_out = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[0], query)
     try:
-        pyoxigraph.Store().query(re.sub("(?i)(servic)e", r"\1q", spelt_out), prefixes=PREFIXES)
+        pyoxigraph.Store().query(re.sub("(?i)(servic)e", r"\1q", spelt_out), prefixes=DECLARED)
     except SyntaxError as error:
         # Refused in any case. The keywords only choose the words.
         keywords = _keywords(spelt_out)
@@ -49,6 +52,15 @@ def malformed(error: SyntaxError) -> UsageError:
 
 def names_its_dataset(query: str) -> bool:
     return any(word.startswith("FROM") for word in _keywords(query))
+
+
+def asks_for_totals(query: str) -> bool:
+    """Whether it is `FROM wx:totals`. Those are a store of their own, so no other graph joins."""
+    bare = _NOT_KEYWORDS.sub(lambda found: " \0 " if found[0] in _TOTALS else " ", query)
+    sources = re.findall(r"(?i)\bFROM\s+(?:NAMED\s+)?(\0?)", bare)
+    if any(sources) and not all(sources):
+        raise UsageError("wx:totals cannot be joined with another graph. Ask in two queries.")
+    return any(sources)
 
 
 def _keywords(query: str) -> list[str]:

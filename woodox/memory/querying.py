@@ -8,17 +8,25 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import closing
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
 import pyoxigraph
 
 from woodox.errors import UsageError, WoodoxError
+from woodox.memory import index
+from woodox.memory.log import END
+from woodox.memory.query_text import asks_for_totals
 from woodox.memory.store import Store
+from woodox.memory.totals import caught_up_totals
 from woodox.ontology.terms import Document
 from woodox.text import inert, one_line, plain
 
 _SAVED = Path(__file__).with_name("queries")
+_LOOK_UP = "task-"
+_LONG_BACKLOG = 20_000
 # The package's folder is named, as it may be on this process's import path alone.
 _CHILD = "import sys; sys.path.append(sys.argv[1]); import woodox.memory.sparql as s; s.main()"
 
@@ -51,6 +59,11 @@ def saved_queries() -> dict[str, str]:
     return {path.stem: path.read_text("utf-8") for path in sorted(_SAVED.glob("*.rq"))}
 
 
+def summaries() -> dict[str, str]:
+    """What each saved query answers: its first line."""
+    return {name: text.partition("\n")[0].lstrip("# ") for name, text in saved_queries().items()}
+
+
 def answer_query(
     store: Store,
     sparql: str,
@@ -59,9 +72,18 @@ def answer_query(
     *,
     tsv: bool = False,
     moment: Moment | None = None,
+    on_progress: index.Progress | None = None,
 ) -> Answer:
-    """Over all tasks, or over one as it stood at a `moment`."""
+    """Over all tasks, or over one as it stood at a `moment`.
+
+    `on_progress` hears of the index being built, if that will take a while.
+    """
     query = _query_text(sparql)
+    is_of_totals = asks_for_totals(query)
+    if not moment and sparql.strip().lower() in _look_ups():
+        moment, values = _looked_up(store, dict(values or {}))
+    if on_progress and not moment:
+        _build_in_view(store, query, on_progress)
     private = _reader_folder(store) if store.exists() and not moment else None
     request = {
         "query": query,
@@ -71,6 +93,7 @@ def answer_query(
         "seconds": seconds,
         "tsv": tsv,
         "moment": moment,
+        "totals": is_of_totals,
     }
     try:
         # -P keeps the current folder, which an agent may have written to, off the import path.
@@ -95,15 +118,45 @@ def answer_query(
     return Answer(kind == b"G", body)
 
 
+def _look_ups() -> list[str]:
+    return [path.stem for path in _SAVED.glob(f"{_LOOK_UP}*.rq")]
+
+
+def _looked_up(store: Store, values: dict[str, str]) -> tuple[Moment | None, dict[str, str]]:
+    """A look-up reads its task, by default the last, from the log. So it waits for no index."""
+    # Imported here, as the blackboard is built on this module.
+    from woodox.memory.blackboard import resolve_task
+
+    with closing(store.open_log()) as log:
+        if (named := values.pop("task", None)) is None and not index.end_of(log):
+            return None, values
+        return Moment(resolve_task(log, "last" if named is None else named), END), values
+
+
+def _build_in_view(store: Store, query: str, on_progress: index.Progress) -> None:
+    folder, update = store.index, index.caught_up
+    if asks_for_totals(query):
+        folder, update = store.index / index.TOTALS, caught_up_totals
+    with closing(store.open_log()) as log:
+        last = index.bookmarked(folder, log)
+        if index.end_of(log) - (last.position if last else 0) > _LONG_BACKLOG:
+            on_progress(0, 1)
+            index.catch_up(store, log, update, on_progress)
+
+
 def _query_text(given: str) -> str:
     text = inert(given).removeprefix("\ufeff")
     if not (name := text.strip().lower()):
         raise UsageError("The query is empty. Give SPARQL, or the name of a saved query.")
-    if not re.fullmatch(r"[\w./-]+", name):
-        return text
-    if name not in (saved := saved_queries()):
+    return saved_query(text) if re.fullmatch(r"[\w./-]+", name) else text
+
+
+def saved_query(given: str) -> str:
+    if (name := given.strip().lower()) not in (saved := saved_queries()):
+        near = get_close_matches(name, saved, 1, 0.5)
         raise UsageError(
-            f"There is no saved query '{one_line(text)}'. Give SPARQL or one of {', '.join(saved)}."
+            f"There is no saved query '{one_line(given)}'. Give SPARQL, or a name from "
+            f"`woodox query --list`{''.join(f', such as {other}' for other in near)}."
         )
     return saved[name]
 

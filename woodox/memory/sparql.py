@@ -18,9 +18,10 @@ import pyoxigraph
 from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Variable
 
 from woodox.errors import UsageError, WoodoxError
-from woodox.memory.index import private_copy, task_as_of
-from woodox.memory.query_text import malformed, names_its_dataset, refuse_unless_read_only
+from woodox.memory.index import caught_up, private_copy, task_as_of
+from woodox.memory.query_text import DECLARED, malformed, names_its_dataset, refuse_unless_read_only
 from woodox.memory.store import Store
+from woodox.memory.totals import caught_up_totals, totals_as_of
 from woodox.ontology.terms import PREFIXES
 
 _MAX_ANSWER_BYTES = 256 * 1024 * 1024
@@ -41,18 +42,21 @@ class _Capped(io.BytesIO):
 
 def _answer(request: dict[str, Any]) -> bytes:
     store = Store(Path(request["store"]))
+    as_of, update = (
+        (totals_as_of, caught_up_totals) if request["totals"] else (task_as_of, caught_up)
+    )
     if request["moment"]:
         with closing(store.open_log()) as log:
-            return _evaluate(task_as_of(log, *request["moment"]), request)
+            return _evaluate(as_of(log, *request["moment"]), request)
     if not request["copy"]:
         return _evaluate(pyoxigraph.Store(), request)
     copy = Path(request["copy"])
     with closing(store.open_log()) as log:
         try:
-            return _evaluate(private_copy(store, log, copy), request)
+            return _evaluate(private_copy(store, log, copy, update), request)
         except _DamagedIndex:
             pass
-        return _evaluate(private_copy(store, log, copy, rebuild=True), request)
+        return _evaluate(private_copy(store, log, copy, update, rebuild=True), request)
 
 
 def _evaluate(graph: pyoxigraph.Store, request: dict[str, Any]) -> bytes:
@@ -62,7 +66,7 @@ def _evaluate(graph: pyoxigraph.Store, request: dict[str, Any]) -> bytes:
         refuse_unless_read_only(query := request["query"])
         results = graph.query(
             query,
-            prefixes=PREFIXES,
+            prefixes=DECLARED,
             # The union would override a dataset that the query chooses for itself.
             use_default_graph_as_union=not names_its_dataset(query),
             substitutions=dict(starmap(_binding, request["values"].items())),

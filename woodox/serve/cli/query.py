@@ -1,7 +1,9 @@
 """`woodox query`."""
 
 import csv
+import re
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,26 +13,31 @@ from click import argument, command, option
 from woodox.encoding import read_input
 from woodox.errors import UsageError
 from woodox.memory.blackboard import moment_of
-from woodox.memory.querying import answer_query
+from woodox.memory.querying import answer_query, saved_query, summaries
+from woodox.memory.tables import demand_arrow, parquet
 from woodox.serve.cli.options import standard_input, store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
 from woodox.settings import sources
 from woodox.text import inert
 
-_FORMATS = ("table", "json", "csv", "tsv", "turtle")
+_FORMATS = ("table", "json", "csv", "tsv", "turtle", "parquet")
 _NUMBERS = ("#integer", "#decimal", "#double", "#float")
+_NUMBER = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?")
+_FORMULA = re.compile(r"[\t\r]|[\s\ufeff]*[-=+@＝＋－＠]")
 
 
 @command()
-@argument("sparql")
+@argument("sparql", required=False)
+@option("--list", "is_listing", is_flag=True, help="List the saved queries, or print the one named.")
 @option("--format", "form", metavar="|".join(_FORMATS))
 @option("--set", "bindings", multiple=True, metavar="NAME=TEXT", help="Bind a selected variable.")
-@option("--task", metavar="TASK", help="Only this task.")
+@option("--task", metavar="TASK", help="Only this task, with its parts.")
 @option("--at", type=int, metavar="STEP", help="As of this step of --task, or of the last task.")
 @option("--query-timeout", type=float, metavar="SECONDS", help="Default: 30.")
 @store_and_json
 def query(
-    sparql: str,
+    sparql: str | None,
+    is_listing: bool,
     form: str | None,
     bindings: tuple[str, ...],
     task: str | None,
@@ -41,12 +48,19 @@ def query(
 ) -> None:
     """Run a read-only SPARQL 1.1 query over all tasks.
 
-    SPARQL may also be @FILE, - for standard input, or a saved query: recent-tasks, failing-tools,
-    tokens-by-role or who-changed.
+    SPARQL may also be @FILE, - for standard input, or the name of a saved query: see --list.
     """
+    if is_listing:
+        return _list(sparql, as_json)
+    if sparql is None:
+        raise UsageError("Give SPARQL, or the name of a saved query. --list shows those.")
     form = "json" if as_json else form and form.lower()
     if form and form not in _FORMATS:
         raise UsageError(f"There is no format '{form}'. Use one of {', '.join(_FORMATS)}.")
+    if form == "parquet":
+        demand_arrow()
+        if sys.stdout.isatty():
+            raise UsageError("Parquet is not text. Send it to a file, as in `> rows.parquet`.")
     if not all("=" in binding for binding in bindings):
         raise UsageError("Write --set as NAME=TEXT, as in --set path=stats.py.")
     values = {name.lstrip("?"): text for name, _, text in (b.partition("=") for b in bindings)}
@@ -54,17 +68,45 @@ def query(
     with closing((place := store_here(store)).open_log()) as log:
         moment = moment_of(log, task, at)
     text = _text_of(sparql)
-    answer = answer_query(place, text, seconds, values, tsv=form == "tsv", moment=moment)
+    answer = answer_query(
+        place, text, seconds, values, tsv=form == "tsv", moment=moment, on_progress=_Indexing()
+    )
     if form == "turtle" and not answer.is_graph:
         raise UsageError("Turtle is for CONSTRUCT and DESCRIBE. Use another --format.")
     if form == "tsv" and answer.is_graph:
         raise UsageError("TSV is for SELECT and ASK. Use --format turtle.")
     if form in ("turtle", "tsv") or (form is None and answer.is_graph):
         say(answer.body.removesuffix("\n"))
+    elif form == "parquet":
+        sys.stdout.buffer.write(parquet(answer.results()))
     elif form == "json":
         print_json(answer.results())
     else:
         _print_rows(answer.results(), as_csv=form == "csv")
+    return None
+
+
+class _Indexing:
+    """Tells of a long wait on standard error, now and then."""
+
+    def __init__(self) -> None:
+        self._next = 0.0
+
+    def __call__(self, done: int, total: int) -> None:
+        if (now := time.monotonic()) >= self._next or done == total:
+            self._next = now + 5
+            state = "finishing" if done == total else f"{done / total:.0%}"
+            print(f"Indexing what is new, once: {state}", file=sys.stderr, flush=True)
+
+
+def _list(name: str | None, as_json: bool) -> None:
+    if name is not None:
+        text = saved_query(name)
+        return print_json({"sparql": text}) if as_json else say(text.removesuffix("\n"))
+    rows = list(summaries().items())
+    if as_json:
+        return print_json([{"name": name, "answers": answers} for name, answers in rows])
+    return print_table(["name", "answers"], rows)
 
 
 def _text_of(argument: str) -> str:
@@ -80,6 +122,7 @@ def _print_rows(results: dict[str, Any], *, as_csv: bool) -> None:
     names = results["head"]["vars"]
     rows = [[row.get(name, {}) for name in names] for row in results["results"]["bindings"]]
     if as_csv:
+        # SPARQL lets no variable's name begin a formula, so the header needs no guard.
         csv.writer(sys.stdout).writerows([names, *([*map(_spreadsheet_cell, r)] for r in rows)])
     else:
         print_table(names, [[str(term.get("value", "")) for term in row] for row in rows])
@@ -88,5 +131,7 @@ def _print_rows(results: dict[str, Any], *, as_csv: bool) -> None:
 def _spreadsheet_cell(term: dict[str, Any]) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     text = inert(str(term.get("value", "")))
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if is_formula and not term.get("datatype", "").endswith(_NUMBERS) else text
+    # A datatype proves nothing: any text can be given one.
+    if term.get("datatype", "").endswith(_NUMBERS) and _NUMBER.fullmatch(text):
+        return text
+    return f"'{text}" if _FORMULA.match(text) else text

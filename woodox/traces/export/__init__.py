@@ -1,0 +1,1 @@
+"""Tasks out of a store, in standard formats, and back into another."""
