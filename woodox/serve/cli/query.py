@@ -28,7 +28,9 @@ _FORMULA = re.compile(r"[\t\r]|[\s\ufeff]*[-=+@＝＋－＠]")
 
 @command()
 @argument("sparql", required=False)
-@option("--list", "is_listing", is_flag=True, help="List the saved queries, or print the one named.")
+@option(
+    "--list", "is_listing", is_flag=True, help="List the saved queries, or print the one named."
+)
 @option("--format", "form", metavar="|".join(_FORMATS))
 @option("--set", "bindings", multiple=True, metavar="NAME=TEXT", help="Bind a selected variable.")
 @option("--task", metavar="TASK", help="Only this task, with its parts.")
