@@ -18,6 +18,8 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from pyoxigraph import Literal, Variable
+
 from woodox.memory import index
 from woodox.memory.log import END
 from woodox.memory.query_text import DECLARED, asks_for_totals
@@ -127,17 +129,25 @@ def measure(store, log, scratch):
     print("| Query | Rows | Engine, ms | Its CPU, ms | Target, ms | Command, ms |")
     print("| --- " * 6 + "|")
     for name, text in saved_queries().items():
+        narrowed = {"path": f"src/{WORDS[0]}/{WORDS[0]}.py"} if name == "who-changed" else {}
+        given = {Variable(key): Literal(value) for key, value in narrowed.items()}
         is_look_up, is_of_totals = name.startswith("task-"), asks_for_totals(text)
 
-        def answer(text=text, is_look_up=is_look_up, is_of_totals=is_of_totals):
+        def answer(text=text, is_look_up=is_look_up, is_of_totals=is_of_totals, given=given):
             graph = totals if is_of_totals else whole
             if is_look_up:
                 graph = (totals_as_of if is_of_totals else index.task_as_of)(log, task, END)
-            rows = graph.query(text, prefixes=DECLARED, use_default_graph_as_union=not is_of_totals)
+            rows = graph.query(
+                text,
+                prefixes=DECLARED,
+                substitutions=given,
+                use_default_graph_as_union=not is_of_totals,
+            )
             return len([tuple(row) for row in rows])
 
         wall, cpu, rows = timed(answer, 9 if is_look_up else 3)
         flags = [name, "--task", task] if is_look_up else [name]
+        flags += (f"--set={key}={value}" for key, value in narrowed.items())
         total, _, _ = timed(lambda flags=flags: command(store, *flags))
         target = 20 if is_look_up else 1000
         print(

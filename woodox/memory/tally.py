@@ -119,5 +119,5 @@ def _of_the_task(whole: Document, found: Tally, claims: Sequence[Document]) -> T
 
 
 def _whole_number(figure: str, number: float) -> int:
-    scaled = float(number) * 10 ** PLACES[figure]
-    return int(round(scaled)) if math.isfinite(scaled) else 0
+    scaled: float = float(number) * 10 ** PLACES[figure]
+    return round(scaled) if math.isfinite(scaled) else 0

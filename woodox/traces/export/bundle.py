@@ -7,7 +7,7 @@ from woodox.memory.log import BLOB, Log
 from woodox.ontology.terms import Document, links
 
 IMPORTED = {"@index": "imported"}
-"""On a task that came from an export. JSON-LD's `@index` makes no triple, so the graph is the same."""
+"""Marks a task from an export. JSON-LD's `@index` makes no triple, so the graph is the same."""
 
 
 class Bundle(NamedTuple):

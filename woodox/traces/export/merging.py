@@ -1,4 +1,4 @@
-"""What a store lacks of a task from a file. No other task is touched, and nothing settled changes."""
+"""What a store lacks of a task from a file. No other task is touched, nor anything settled."""
 
 from math import isclose
 

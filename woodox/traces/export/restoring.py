@@ -4,42 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import datetime
-from pathlib import Path
 
 from pyoxigraph import Quad
 
 from woodox.memory.log import Log
 from woodox.ontology.nodes import Event, Task
 from woodox.ontology.terms import Document, type_of
-from woodox.text import counted, inert, one_line
+from woodox.text import counted, one_line
 from woodox.traces.export.assembly import Assembled, Unfit, assemble, document_of
 from woodox.traces.export.bundle import Bundle
 from woodox.traces.export.merging import news
-from woodox.traces.export.statements import statements_in
 from woodox.traces.export.vetting import masked, vet, write
 from woodox.traces.masking import Masker
 from woodox.traces.naming import shared_iri
 from woodox.traces.recorded import trace_of
 from woodox.traces.storing import Stored
 from woodox.traces.trace import Trace
-from woodox.traces.unpacking import Unreadable
 
 Report = Callable[[str], None]
 _RANKS = {"wx:Task": 0, "wx:Message": 1, "wx:ModelCall": 1, "wx:Copy": 1, "wx:ToolCall": 2}
-
-
-def bundles_in(path: Path, on_problem: Report) -> list[Bundle] | None:
-    """The sound tasks in an export. None if the file is no export, and so is for the readers."""
-    try:
-        statements = statements_in(path)
-    except OSError:
-        return None
-    except Unreadable as error:
-        on_problem(inert(f"{path}{f':{error.line}' if error.line else ''}: {error}."))
-        return []
-    if statements is None:
-        return None
-    return list(_bundles(statements, lambda problem: on_problem(inert(f"{path}: {problem}."))))
 
 
 def restore(log: Log, bundle: Bundle, on_problem: Report) -> Stored | None:
@@ -60,7 +43,7 @@ def as_trace(bundle: Bundle) -> Trace:
         return trace_of(log, bundle.task)
 
 
-def _bundles(statements: list[Quad], report: Report) -> Iterator[Bundle]:
+def bundles_of(statements: list[Quad], report: Report) -> Iterator[Bundle]:
     found, masker = assemble(statements), Masker()
     members: dict[str | None, list[str]] = defaultdict(list)
     for iri in found.drafts:
