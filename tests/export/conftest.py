@@ -12,7 +12,7 @@ from woodox.traces.storing import store_trace
 from woodox.traces.trace import Action, Step, Trace
 
 LONG = "".join(f'line {n} 中文 "quoted" \\\n' for n in range(400))
-DAY = datetime(2026, 3, 1, 12, tzinfo=UTC)
+DAY = datetime(2020, 3, 1, 12, tzinfo=UTC)
 
 
 def foreign_run(key="one", agent="alpha", day=0, model="m1", succeeded=True):
@@ -26,7 +26,7 @@ def foreign_run(key="one", agent="alpha", day=0, model="m1", succeeded=True):
     def tests(line):
         result = f"test_a.py:{line}\nE   KeyError: 'id' in row {line}"
         return Action(
-            "bash", {"command": "pytest"}, result, 1, "same", at, at + timedelta(seconds=2)
+            "bash", {"command": "pytest"}, result, 1, "same", at, at + timedelta(seconds=200)
         )
 
     steps = [
@@ -43,7 +43,7 @@ def foreign_run(key="one", agent="alpha", day=0, model="m1", succeeded=True):
 def source(tmp_path_factory):
     """A store with a run of our own that has two parts, and three imported runs."""
     scripts = {
-        "a": [write("a.txt", LONG), shell("cat missing"), "I added a.txt."],
+        "a": [write("a.txt", LONG), shell("cat missing"), "I added z.txt.", "I added a.txt."],
         "b": [write("../outside", ""), write("b.txt", "b"), "I added b.txt. The moon is round."],
     }
     job = workflow(step("a", "test -f a.txt"), step("b", needs=["a"]))
@@ -67,8 +67,3 @@ def source(tmp_path_factory):
 def elsewhere(tmp_path):
     with closing((store := Store(tmp_path / "elsewhere")).open_log(create=True)) as log:
         yield store, log
-
-
-@pytest.fixture
-def make_run():
-    return foreign_run

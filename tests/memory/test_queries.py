@@ -7,7 +7,7 @@ import pytest
 
 from woodox.errors import UsageError, WoodoxError
 from woodox.memory.query_text import names_its_dataset, refuse_unless_read_only
-from woodox.memory.querying import answer_query, saved_queries
+from woodox.memory.querying import answer_query
 from woodox.ontology.nodes import FileVersion, ModelCall, ToolCall
 
 
@@ -175,7 +175,8 @@ def test_construct_describe_and_tsv(store, blackboard, history):
 
 
 def test_saved_queries(blackboard, history):
-    answers = {name: blackboard.query(name) for name in saved_queries()}
+    names = "recent-tasks", "failing-tools", "tokens-by-role", "who-changed"
+    answers = {name: blackboard.query(name) for name in names}
     assert [row["status"] for row in answers["recent-tasks"]] == ["completed", "failed"]
     assert answers["failing-tools"] == [{"tool": "run", "role": "do", "failures": 1, "calls": 2}]
     assert answers["tokens-by-role"] == [

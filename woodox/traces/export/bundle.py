@@ -22,7 +22,7 @@ def bundle_of(log: Log, task: str) -> Bundle:
     for record in heapq.merge(*map(log.history, log.family(task))):
         merged.setdefault(record.document["@id"], {}).update(record.document)
     nodes = [
-        {key: value for key, value in node.items() if value != [] and key not in IMPORTED}
+        {key: value for key, value in sorted(node.items()) if value != [] and key not in IMPORTED}
         for node in merged.values()
     ]
     named = (iri for node in nodes for iri in links(node) if iri.startswith(BLOB))
