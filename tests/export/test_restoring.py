@@ -11,6 +11,7 @@ from woodox.memory.log import END, Log
 from woodox.memory.task_graph import TaskGraph
 from woodox.memory.upkeep.integrity import log_problems
 from woodox.ontology.nodes import Note, Task
+from woodox.traces.export import statements
 from woodox.traces.export.reader import ExportReader
 from woodox.traces.export.restoring import restore
 from woodox.traces.export.writing import FORMATS, export
@@ -71,7 +72,7 @@ def test_an_export_gives_the_same_graph_elsewhere_and_only_once(
     [
         lambda of: of("turtle").replace("\n", "\r\n").encode("utf-16"),
         lambda of: gzip.compress(of("nquads").encode("utf-8-sig")),
-        lambda of: rdflib.Graph().parse(data=of("turtle")).serialize(format="turtle"),
+        lambda of: rdflib.Graph().parse(data=of("turtle")).serialize(format="nt"),
         lambda of: jsonld.flatten(json.loads(of("jsonld"))),
     ],
     ids=["utf-16", "gzip", "rdflib", "pyld"],
@@ -97,7 +98,7 @@ def test_without_the_graph_the_calls_texts_and_tokens_are_kept(source, tmp_path,
             trace.goal,
             [(step.text, step.model, step.input_tokens, step.output_tokens) for step in replies],
             [(action.tool, action.result, bool(action.exit_code)) for action in actions],
-            [action.arguments for step in replies for action in step.actions],
+            [action.arguments for action in actions if isinstance(action.arguments, dict)],
         )
 
     assert essence(read) == essence(trace_of(log, tasks[kind]))
@@ -155,6 +156,13 @@ def test_an_unsound_task_is_left_out_whole(document, elsewhere, take, kind, chan
     first(document, kind).update(changes)
     assert words in take(document)
     assert end_of(elsewhere[1]) == 0
+
+
+@pytest.mark.parametrize("form", ["jsonld", "turtle"])
+def test_a_text_too_long_for_the_parser_is_lifted_out(source, elsewhere, take, monkeypatch, form):
+    monkeypatch.setattr(statements, "_LONG_STRING", 2000)
+    assert take(text := export(source[1], task := source[2]["foreign"], form)) == ""
+    assert export(elsewhere[1], task, form) == text
 
 
 def test_a_cut_off_file_names_its_line(source, elsewhere, take):

@@ -73,16 +73,21 @@ def _steps(step: Step, ids: CallIds) -> Iterator[Document]:
 def _calls(step: Step, ids: CallIds) -> Document:
     named = [(ids.next(action), action) for action in step.actions]
     results = [
-        known(source_call_id=name, content=action.result, extra=known(exit_code=action.exit_code))
+        known(source_call_id=name, content=action.result)
         for name, action in named
-        if action.result is not None or action.exit_code is not None
+        if action.result is not None
     ]
     return known(tool_calls=[_call(*each) for each in named], observation=known(results=results))
 
 
 def _call(name: str, action: Action) -> Document:
     given = action.arguments
-    extra = known(started_at=_time(action.at), ended_at=_time(action.ended_at), source=action.extra)
+    extra = known(
+        exit_code=action.exit_code,
+        started_at=_time(action.at),
+        ended_at=_time(action.ended_at),
+        source=action.extra,
+    )
     return {
         "tool_call_id": name,
         "function_name": action.tool,

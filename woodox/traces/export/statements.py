@@ -1,9 +1,10 @@
 """Telling an export of ours from other files, and parsing it. Nothing is fetched."""
 
+import os
 import re
 
 import pyoxigraph
-from pyoxigraph import Quad, RdfFormat
+from pyoxigraph import Literal, Quad, RdfFormat
 
 from woodox.ontology.terms import WX
 from woodox.text import one_line
@@ -13,6 +14,8 @@ from woodox.traces.unpacking import Unreadable
 
 _JSON_LD = re.compile(rb'\s*\[?\s*\{\s*"@(?:context|graph|id|type)"')
 _TURTLE = re.compile(rb"(?i)(?:\s|#[^\n]*\n)*+(?:@?prefix\s|@?base\s|<[a-z]+:|_:)")
+_LONG_STRING = 8_000_000
+_STRING = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
 _STOWED = re.compile(rb'\s*\{.{0,2000}?(?<!\\)"%b"' % re.escape(KEY.encode()), re.DOTALL)
 
 
@@ -33,11 +36,31 @@ def stowed_graph(data: bytes) -> bytes | None:
 
 
 def statements_in(data: bytes) -> list[Quad]:
+    """Oxigraph takes no string of over 16 MB, so such a one is lifted out and put back after."""
+    lifted: dict[Literal, Literal] = {}
+
+    def lift(string: re.Match[bytes]) -> bytes:
+        if string.end() - string.start() < _LONG_STRING:
+            return string[0]
+        lifted[stand_in := Literal(os.urandom(16).hex())] = Literal(parse(string[0]))
+        return str(stand_in).encode()
+
+    try:
+        quads = _parsed(_STRING.sub(lift, data) if len(data) > _LONG_STRING else data)
+    except ValueError as error:
+        raise _unreadable(error) from None
+    for place, quad in enumerate(quads if lifted else ()):
+        if isinstance(quad.object, Literal) and quad.object in lifted:
+            quads[place] = Quad(quad.subject, quad.predicate, lifted[quad.object])
+    return quads
+
+
+def _parsed(data: bytes) -> list[Quad]:
     if not _TURTLE.match(data):
         try:
             parse(data)  # It holds the file to the limit on nesting.
             return list(pyoxigraph.parse(data, RdfFormat.JSON_LD))
-        except (SyntaxError, ValueError, MemoryError) as error:
+        except (SyntaxError, MemoryError) as error:
             raise _unreadable(error) from None
     faults: list[Exception] = []
     for form in (RdfFormat.N_QUADS, RdfFormat.TRIG):
