@@ -23,7 +23,9 @@ class ExportReader:
         """ATIF or OTLP that was edited after its export is for the ordinary readers."""
         if not may_stow_a_graph(head):
             return is_rdf(head)
-        with unpacked(path, lambda read: None) as stream:
+        if not path.is_file():
+            return True  # A pipe can be read only once.
+        with unpacked(path) as stream:
             return stowed_graph(_whole(stream)) is not None
 
     def read(self, path: Path, stream: io.BufferedReader) -> None:
@@ -35,7 +37,9 @@ class ExportReader:
 
         try:
             data = _whole(stream)
-            statements = statements_in((may_stow_a_graph(data) and stowed_graph(data)) or data)
+            if (graph := stowed_graph(data) if may_stow_a_graph(data) else data) is None:
+                raise Unreadable("it was changed after its export. Import it from a file")
+            statements = statements_in(graph)
         except Unreadable as error:
             report(str(error), error.line)
         else:
