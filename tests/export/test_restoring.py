@@ -98,7 +98,7 @@ def test_without_the_graph_the_calls_texts_and_tokens_are_kept(source, tmp_path,
             trace.goal,
             [(step.text, step.model, step.input_tokens, step.output_tokens) for step in replies],
             [(action.tool, action.result, bool(action.exit_code)) for action in actions],
-            [action.arguments for action in actions if isinstance(action.arguments, dict)],
+            [action.arguments for action in actions if action.result != "a.py"],
         )
 
     assert essence(read) == essence(trace_of(log, tasks[kind]))

@@ -28,6 +28,8 @@ def test_the_index_catches_up_and_keeps_one_current_value(begin, blackboard, sto
 @pytest.mark.parametrize("batch", [1, 7, 5000])
 def test_the_index_equals_the_running_tasks_graph(begin, store, log, tmp_path, monkeypatch, batch):
     monkeypatch.setattr(index, "_BATCH", batch)
+    monkeypatch.setattr(index, "_SHARE", 100)
+    monkeypatch.setattr(index, "_BULK_CHARACTERS", 10_000)
     graph = begin(plan="urn:woodox:plan:1")
     with graph.together():
         for number in range(2 if batch < 10 else 400):

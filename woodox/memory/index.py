@@ -4,7 +4,9 @@ Only one process may hold it. So runs never touch it, and a reader locks it, cat
 the log, takes a private copy (hard links) and lets go.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,8 +27,10 @@ TOTALS = "totals.1"
 """The totals' folder, within the index's. Its number changes with what they count."""
 
 # A batch is held in memory, so it is bounded both in records and in bytes.
-_BATCH = 20_000
+_BATCH = 40_000
 _BATCH_BYTES = 24_000_000
+_THREADS = min(os.cpu_count() or 1, 4)
+_SHARE = 5000
 _BULK_CHARACTERS = 300_000
 
 
@@ -41,7 +45,15 @@ def apply(graph: pyoxigraph.Store, records: Iterable[Record]) -> None:
                 pattern = NamedNode(iri), predicate(key), None, NamedNode(task)
                 for old in list(graph.quads_for_pattern(*pattern)):
                     graph.remove(old)
-    load(graph, "".join(nquads(*node) for node in merged.values()))
+    # Nearly all the time goes on sorting and writing files, which Oxigraph does without the GIL.
+    nodes, threads = list(merged.values()), min(_THREADS, len(merged) // _SHARE + 1)
+    size = len(nodes) // threads + 1
+
+    def load_share(start: int) -> None:
+        load(graph, "".join(nquads(*node) for node in nodes[start : start + size]))
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(load_share, range(0, len(nodes), size)))
 
 
 def load(graph: pyoxigraph.Store, text: str, *, on_disk: bool = True) -> None:
@@ -82,7 +94,7 @@ def caught_up(folder: Path, log: Log, on_progress: Progress) -> pyoxigraph.Store
         bookmark.write_text(mark_of(records[-1]))
         pending.unlink()
         on_progress(records[-1].position - start, end - start)
-    if end - start > max(start, _BATCH):
+    if end - start > max(start // 10, _BATCH):
         # Each bulk load leaves files of its own, and a look-up reads them all until they are one.
         index.optimize()
     return index

@@ -74,7 +74,7 @@ def bundles_of(statements: list[Quad], report: Report) -> Iterator[Bundle]:
 
 
 def _whole_of(iri: str, found: Assembled) -> str | None:
-    seen = set()
+    seen: set[str] = set()
     while (draft := found.drafts.get(iri)) and iri not in seen:
         if seen and draft.kind is not Task:
             break
