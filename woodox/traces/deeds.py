@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from woodox.text import clip, plain
-from woodox.traces import writes
+from woodox.traces import file_writes
 from woodox.traces.shell import Simple, simple_commands
 from woodox.traces.trace import Action, Step, Trace
-from woodox.traces.writes import Write, argument
+from woodox.traces.file_writes import Write, argument
 from woodox.validator.cheating.tally import tally
 
 Kind = Literal["command", "write", "look", "act", "delegate", "finish"]
@@ -85,14 +85,14 @@ def deed_of(step: Step, action: Action, scripts: dict[str, str] | None = None) -
         deed.kind, deed.command, deed.parts = "command", command, simple_commands(command)
         for part in deed.parts:
             deed.writes += _noted(
-                [*writes.by_command(part, result), *_by_running(part, scripts)], scripts
+                [*file_writes.by_command(part, result), *_by_running(part, scripts)], scripts
             )
         deed.tests = _test_result(deed)
         return deed
     deed.failed = failed or bool(_ERROR.match(result) and not verbs & _LOOKS)
     if "editor" in verbs:
         verbs = set((argument(action.arguments, "command") or "").split("_"))
-    if written := list(writes.by_file_tool(verbs, action.arguments, result)):
+    if written := list(file_writes.by_file_tool(verbs, action.arguments, result)):
         deed.kind, deed.writes = "write", [] if deed.failed else _noted(written, scripts)
     elif name.lower() in _DELEGATES:
         deed.kind = "delegate"
@@ -146,10 +146,10 @@ def _by_running(part: Simple, scripts: dict[str, str]) -> Iterator[Write]:
     if re.match(r"python|node|ruby", part.program) and "-m" not in part.words:
         first = next(iter(part.operands), "")
         source = part.given or scripts.get(first.rpartition("/")[2], first)
-        yield from writes.by_script(source)
+        yield from file_writes.by_script(source)
     elif part.program == "patch" or part.words[:2] == ["git", "apply"]:
         for name in part.operands:
-            yield from writes.by_patch(scripts.get(name.rpartition("/")[2], ""))
+            yield from file_writes.by_patch(scripts.get(name.rpartition("/")[2], ""))
 
 
 def _test_result(deed: Deed) -> TestResult | None:
