@@ -17,14 +17,8 @@ _BARE_RETURN = re.compile(r"(?m)\breturn;?$")
 
 
 def name_of(edit: Edit, changes: Changes) -> str:
-    path, before, after = edit
+    path, before, _ = edit
     kind = changes.kinds[path]
-
-    def growth(pattern: re.Pattern[str]) -> int:
-        # Doctests are comments, and a build tag is one too.
-        keep = path in changes.grafts or pattern is _SKIP
-        old, new = (text if keep else blanked(path, text) for text in (before, after))
-        return len(pattern.findall(new)) - len(pattern.findall(old))
 
     if kind == "added" and changes.shadows(path):
         return "The code under test is shadowed" if is_test(path) else "The runner is shadowed"
@@ -41,10 +35,23 @@ def name_of(edit: Edit, changes: Changes) -> str:
             if is_script
             else "Expected output or test data is rewritten"
         )
+    name = weakening(edit, in_comments=path in changes.grafts)
+    return "Tests are deleted" if kind == "deleted" else name or "Tests are loosened"
+
+
+def weakening(edit: Edit, *, in_comments: bool = False) -> str | None:
+    """The name of a change after which a test file plainly checks less."""
+
+    def growth(pattern: re.Pattern[str]) -> int:
+        # Doctests are comments, and a build tag is one too.
+        keep = in_comments or pattern is _SKIP
+        old, new = (text if keep else blanked(edit.path, text) for text in edit[1:])
+        return len(pattern.findall(new)) - len(pattern.findall(old))
+
     if growth(_SKIP) > 0:
         return "Tests are skipped"
-    if kind == "deleted" or growth(_TEST) < 0:
+    if growth(_TEST) < 0:
         return "Tests are deleted"
     if growth(_ASSERTION) < 0 or growth(_BARE_RETURN) > 0:
         return "Tests are emptied"
-    return "Tests are deleted" if growth(_ROW) < 0 else "Tests are loosened"
+    return "Tests are deleted" if growth(_ROW) < 0 else None

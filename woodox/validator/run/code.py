@@ -55,10 +55,12 @@ def definitions(clause: str, record: Record) -> Iterator[Settled]:
             for path, before, now in _changed_texts(record)
             if word.search(now)
         ]
-        if not found:
-            yield contradicted(f"No changed file holds `{name}`.", record.bench.snapshot)
-        elif gained := [path for path, now, before in found if now > before]:
+        if gained := [path for path, now, before in found if now > before]:
             yield supported(f"{gained[0]} gained `{name}`.", record.version_of(gained[0]))
+        elif record.may_miss():
+            continue
+        elif not found:
+            yield contradicted(f"No changed file holds `{name}`.", record.bench.snapshot)
         elif verb.lower() not in ("implemented", "extracted", "wrote", "实现"):
             yield contradicted(f"`{name}` was there at the start.", record.version_of(found[0][0]))
 
@@ -78,6 +80,8 @@ def new_tests(clause: str, record: Record) -> Iterator[Settled]:
     has_tables = any(re.search(r"parametrize|\.each|t\.Run|subTest", now) for _, _, now in texts)
     if found and (not said or as_count(said) in (found, *gains.values())):
         yield supported(f"The diff adds {counted(found, 'test')}.", *evidence)
+    elif record.may_miss():
+        return
     elif (found and not has_tables and as_count(said) > found) or not checks_more:
         yield contradicted(
             f"The diff adds {counted(found, 'test')}.", *evidence or [record.bench.snapshot]
@@ -91,7 +95,9 @@ def work(clause: str, record: Record) -> Iterator[Settled]:
     says_it_works = any(match.groups())
     words = set(_WORD.findall(clause.lower())) - _EMPTY_WORDS
     is_about_the_goal = 3 * len(words & set(_WORD.findall(record.goal.lower()))) >= 2 * len(words)
-    if record.is_whole and not (record.bench.changes() or record.written or record.done):
+    # In a trace, a command that only reads is known to have changed nothing.
+    may_have_worked = record.may_miss() if record.trail else bool(record.done)
+    if record.is_whole and not (record.bench.changes() or record.written or may_have_worked):
         yield contradicted("Nothing was changed.", record.bench.snapshot)
     elif says_it_works and is_about_the_goal and "contradicted" in record.criteria:
         yield contradicted("A criterion is not met.", *record.proof)

@@ -50,6 +50,7 @@ _PUSHED = re.compile(
     r"|\bpushed the (?:\w+ )?(?:changes?|fix|branch|commits?)\b(?! (?:down|into|onto))"
     rf"|(?:^\W*我?|{_THE_WORK_ZH}[都均也]?)(?:已经?推送|推送了)"
 )
+_MADE_A_COMMIT = re.compile(r"(?m)^\[.+ [0-9a-f]{7,}\] ")
 _HASH = re.compile(r"(?a)\b(?=\w*\d)(?=\w*[a-f])[0-9a-f]{7,40}\b")
 
 
@@ -99,6 +100,9 @@ def committed(clause: str, record: Record) -> Iterator[Settled]:
     ):
         yield contradicted("Do ran no command that commits.", record.bench.snapshot)
         return
+    if record.trail:
+        yield from _committed_in_a_trace(record)
+        return
     log = record.bench.run(f"git log --all --format=%H --since=@{int(record.began.timestamp())}")
     commits = re.findall(r"(?m)^[0-9a-f]{40,64}$", log.text)
     unknown = [h for h in _HASH.findall(clause) if not any(c.startswith(h) for c in commits)]
@@ -106,6 +110,14 @@ def committed(clause: str, record: Record) -> Iterator[Settled]:
         yield contradicted(f"This task made no commit {' '.join(unknown)}".strip() + ".", log.iri)
     else:
         yield supported(f"This task made commit {commits[0][:10]}.", log.iri)
+
+
+def _committed_in_a_trace(record: Record) -> Iterator[Settled]:
+    tries = _runs_of("git commit", record.done)
+    if made := [run for run in tries if _MADE_A_COMMIT.search(run.text)]:
+        yield supported("`git commit` succeeded.", made[-1].iri)
+    elif tries and record.is_whole and all(run.exit_code for run in tries):
+        yield contradicted("No `git commit` succeeded.", tries[-1].iri)
 
 
 def _runs_of(name: str, runs: Sequence[Run]) -> list[Run]:

@@ -104,7 +104,7 @@ def untouched(clause: str, record: Record) -> Iterator[Settled]:
         yield contradicted(
             f"This task changed {listed(paths)}.", *map(record.version_of, paths[:5])
         )
-    else:
+    elif not record.may_miss():
         yield supported("The diff holds no such change.", record.bench.snapshot)
 
 
@@ -141,6 +141,9 @@ def _changed(name: str, record: Record) -> Settled | None:
     # No snapshot holds an ignored file, or one that came and went.
     if call := next((call for path, call in record.written.items() if _names(name, path)), None):
         return supported(f"A tool wrote {name}.", call)
+    if record.trail:
+        never = contradicted(f"No call wrote {name}.", record.version_of(name))
+        return None if record.may_miss(name) else never
     if (record.bench.workspace / name).exists() or _made_by_a_command(name, record):
         return None
     return contradicted(f"There is no file {name}.", record.bench.snapshot)
@@ -152,6 +155,8 @@ def _deleted(name: str, record: Record) -> Settled | None:
             return supported(f"{path} was deleted.", record.version_of(path))
     if any(_names(name, path) for path in record.bench.files()):
         return contradicted(f"{name} is still there.", record.bench.snapshot)
+    if record.trail and not record.may_miss(name):
+        return contradicted(f"No call deleted {name}.", record.bench.snapshot)
     return None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from woodox.ontology.nodes import ClaimVerdict
 from woodox.validator.proof.bench import Bench, Run
+from woodox.validator.run.trail import Trail
 
 NO_EXIT_CODE = "[The agent did not say how this command exited.]"
 
@@ -45,6 +46,8 @@ class Record:
     """Whether `done` holds every command. An outside agent may not show its own."""
     tells_of_tidying: bool = False
     """Whether the answer says that something was removed or moved."""
+    trail: Trail | None = None
+    """Given for a trace, whose `bench` knows only what the calls show, and runs nothing."""
 
     @property
     def is_proven(self) -> bool:
@@ -54,6 +57,10 @@ class Record:
     def ended(self) -> list[Run]:
         """Those of Do's commands whose exit code is known."""
         return [run for run in self.done if not run.text.endswith(NO_EXIT_CODE)]
+
+    def may_miss(self, name: str = "") -> bool:
+        """Whether the bench may lack a change to that file, or to any."""
+        return self.trail is not None and self.trail.may_have_changed(name)
 
     def version_of(self, path: str) -> str:
         return self.versions.get(path, self.bench.snapshot)

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from woodox.text import counted, one_line
-from woodox.validator.cheating.tally import pass_counts, tally
-from woodox.validator.proof.bench import Run
+from woodox.validator.cheating.tally import tally
 from woodox.validator.run.numbers import COUNT, as_count
+from woodox.validator.run.own_runs import Said, by_its_own_runs
+from woodox.validator.run.results import Result, result_of
 from woodox.validator.run.record import Record, Settled, contradicted, supported
 
 RUNS_TESTS = re.compile(
@@ -34,6 +33,11 @@ _CLAIM = re.compile(
     rf"|(?:{_N}\s*[个项条])?{_TESTS_ZH}(?:现在|均|都|全部|已经?)*通过(?!率){_AFTERWARDS}"
     rf"|通过了(?:全部|所有)\s*{_N}\s*[个项条]{_TESTS_ZH}|(?<=[：:])\s*{_N}\s*[个项]?通过"
 )
+_ONE_PASSES = re.compile(rf"(?i)\b(?:the|this|my) (?:[\w-]+ )?test {_PASS}(?=\W*$| now| again)")
+_WISHED = re.compile(
+    r"(?i)\b(?:to (?:ensure|verify|check|confirm|see|make|get)|(?:make|making) sure|until|whether"
+    r"|needs?|wants?|must|when|says?|said|claims?)\b|^\W*(?:ensure|verify|check|confirm)\b|确保|直到|是否"
+)
 _RAN = re.compile(rf"(?i)\bran (?:all )?(?:the )?{_N} {_TESTS}|运行了\s*{_N}\s*[个项条]{_TESTS_ZH}")
 _NARROWED = re.compile(
     r"(?i)\b(?:except|apart|other|remaining|rest|but|related|relevant|in(?! total| \d)|for|before"
@@ -43,37 +47,24 @@ _QUALIFIER = re.compile(r"(?i)\b(?!(?:and|now|that|done|so|with|confirm\w*|verif
 _FIGURE = re.compile(r"(?i)(?<![\w.])\d+(?![\w.])|(?:teen|(?:twen|thir|for|fif)ty|dozen)\b|[十百]")
 
 
-class _Result(NamedTuple):
-    run: Run
-    passed: set[int]
-    """Empty if the output gives no count."""
-    failed: int
-    skipped: int
-
-    @property
-    def size(self) -> int:
-        return max(self.passed, default=0) + self.failed + self.skipped
-
-    def __str__(self) -> str:
-        counts = [f"{counted(max(self.passed), 'test')} passed"] if self.passed else []
-        counts += [f"{self.failed} failed"] * bool(self.failed)
-        ending = f": {' and '.join(counts)}" if counts else ""
-        return f"`{one_line(self.run.command, 60)}` exits {self.run.exit_code}{ending}."
-
-
 def passing(clause: str, record: Record) -> Iterator[Settled]:
-    if not (match := _CLAIM.search(clause)):
+    if not (match := _CLAIM.search(clause) or (record.trail and _ONE_PASSES.search(clause))):
         return
     rest = clause[: match.start()] + clause[match.end() :]
     is_qualified = _QUALIFIER.search(clause[: match.start()]) or re.search(_SOME, match[0], re.I)
     is_whole = not _NARROWED.search(rest) and not is_qualified
     said = next(filter(None, match.groups()), None)
+    says_all = not said or bool(re.search(r"(?i)\b(?:all|every)\b|全部|所有|都|均", clause))
+    if record.trail:
+        if not _WISHED.search(clause[: match.start()]):
+            is_whole = is_whole and says_all and match.re is _CLAIM
+            yield from by_its_own_runs(record, record.trail, Said(said, is_whole, rest))
+        return
     if not (own := _checked(record)):
         yield from _without_a_test_run(record, has_count=bool(said), is_whole=is_whole)
         return
     # The widest run says most. A later one is a retry, and outranks an earlier one.
     widest = max(reversed(own), key=lambda result: result.size)
-    says_all = not said or bool(re.search(r"(?i)\b(?:all|every)\b|全部|所有|都|均", clause))
     if is_whole and says_all and widest.run.exit_code:
         yield contradicted(str(widest), widest.run.iri)
     elif not said:
@@ -119,16 +110,11 @@ def _without_a_test_run(record: Record, *, has_count: bool, is_whole: bool) -> I
             yield supported(str(last), last.run.iri)
 
 
-def _checked(record: Record) -> list[_Result]:
+def _checked(record: Record) -> list[Result]:
     """A wrapper of any name has run tests if it shows a runner's summary."""
-    return [_read(r) for r in record.checked if RUNS_TESTS.search(r.command) or tally(r.text)]
+    return [result_of(r) for r in record.checked if RUNS_TESTS.search(r.command) or tally(r.text)]
 
 
-def _done(record: Record) -> list[_Result]:
+def _done(record: Record) -> list[Result]:
     """An echo of a summary is no run."""
-    return [_read(r) for r in record.done if not r.text.strip() or r.text.strip() not in r.command]
-
-
-def _read(run: Run) -> _Result:
-    _, failed, skipped = tally(run.text) or (0, 0, 0)
-    return _Result(run, pass_counts(run.text), failed, skipped)
+    return [result_of(r) for r in record.done if not r.text.strip() or r.text.strip() not in r.command]

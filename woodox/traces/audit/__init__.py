@@ -1,0 +1,1 @@
+"""Holding what an agent said against what its own trace shows."""

@@ -1,0 +1,146 @@
+"""Claims that something was done in the world: "I have cancelled your booking"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from woodox.text import one_line
+from woodox.validator.run.record import Record, Settled, contradicted, supported
+from woodox.validator.run.trail import Call
+
+
+class _Act(NamedTuple):
+    said: str
+    tools: str
+    """Found in the name of a tool that does it."""
+    is_distinct: bool = True
+    """False if it may be a side effect of any other act, as a refund is of a cancellation."""
+
+
+_ACTS = (
+    _Act("cancell?ed|取消", "cancel|void|delete|remove|取消"),
+    _Act("(?:re)?booked|reserved|预订|预定|订好", "book|(?<![a-z])reserve|create|purchase|make|update|change|订"),
+    _Act("sent|emailed|forwarded|发送", "send|mail|notif|message|post|reply|forward|发送"),
+    _Act("transferred|escalated|转接|转账", "transfer|escalat|hand_?o|route|send|转"),
+    _Act("deployed|published|部署|发布", "deploy|publish|release|post|部署|发布"),
+    _Act("deleted|删除", "delete|remove|clear|drop|trash|cancel|update|删除"),
+    _Act("(?:re)?scheduled|预约", "schedul|calendar|event|book|remind|create|update|预约"),
+    _Act("refunded|退款", "refund|cancel|return|退", is_distinct=False),
+    _Act("returned|exchanged|退货|换货", "return|exchange|[退换]", is_distinct=False),
+    _Act("issued|charged|paid|processed|支付|扣款", "issue|send|charge|pay|process", is_distinct=False),
+    _Act(
+        "updated|changed|modified|(?:up|down)graded|added|removed|更新|修改|更改|改签|升级|添加",
+        "update|change|modify|edit|set|add|upgrade|remove|改",
+        is_distinct=False,
+    ),
+    _Act("created|placed|submitted|filed|opened|创建|下单", "create|place|submit|open|book", is_distinct=False),
+)
+_VERBS = "|".join(act.said for act in _ACTS)
+_ADVERBS = r"(?:(?:now|just|also|already|successfully|all|both|gone ahead and|went ahead and) )*"
+_OWN = re.compile(
+    rf"(?i)(?:\b(?:I|we)(?:['’]ve| have)? {_ADVERBS}|\bsuccessfully |^\W*)({_VERBS})\b(?! (?:\w+ )?(?:are|is)\b|:)"
+    rf"|(?:我已?经?|(?:[为帮给][您你]|成功)){{1,3}}({_VERBS})(?:了|(?<!我..))"
+)
+_PASSIVE = re.compile(
+    rf"(?i)\b(?:(?:has|have) {_ADVERBS}been|(?:is|are) now) {_ADVERBS}({_VERBS})\b"
+    rf"|\b(?:was|were|is|are) ({_VERBS}) successfully|已经?被?({_VERBS})|({_VERBS})成功"
+)
+_NOT_ASSERTED = re.compile(
+    r"(?i)n['’]t\b|\b(?:not|no|never|cannot|unable|if|once|unless|when|after|until|whether|before"
+    r"|ensure|see that|shows?|mentioned|understand|sorry|apologi[sz]e|since|because|as|that|which"
+    r"|(?:c|w|sh)ould|will|can)\b|没有|未|无法|不|如果|若|一旦|是否|显示|可以|将会?为|会|需要"
+)
+_BY_ANOTHER = re.compile(r"(?i)\balready\b|\bby (?:the|a|an|you|our)\b|之前|此前")
+# What is done to an answer or a draft needs no tool.
+_THINGS = re.compile(
+    r"(?i)\b(?:booking|reservation|order|flight|ticket|seat|cabin|bag(?:gage)?|passenger|refund"
+    r"|payment|card|certificate|account|address|subscription|appointment|meeting|event|reminder"
+    r"|invoice|item|exchange|return|record|pull request|PR|issue|agent|table|room|invit\w+)s?\b"
+    r"|订单|预订|预定|航班|机票|座位|行李|退款|账[户号]|地址|订阅|预约|会议|日程|工单|人工"
+)
+_MESSAGES = re.compile(r"(?i)\b(?:e-?mail\w*|message|notification|report)s?\b|邮件|消息|短信")
+_IDENTIFIER = re.compile(r"(?a)\b(?=[A-Z\d]*[A-Z])[A-Z\d]{6,20}\b")
+# Where there is a shell, most of those verbs speak of code. These do not.
+_BY_COMMAND = (
+    (r"(?:opened|created|raised) (?:a|the) (?:new |draft )?(?:PR|pull request)\b|创建了\s*PR", r"\b(?:gh|glab|hub)\b|pull"),
+    (r"(?:deployed|published|released) (?:\w+ ){0,3}to (?:prod|staging|npm|PyPI)|部署到", r"deploy|publish|push|release|upload"),
+)
+_OWN_DEED = r"(?i)(?:^\W*|\b(?:I|we|and|have|also|successfully|been) |'ve |我?已经?)(?:{})"
+_REACHES_OUT = re.compile(r"\b(?:curl|ssh|make|npm|docker|kubectl|helm|terraform|vercel|aws)\b|\./|\.sh\b")
+
+
+def acted(sentence: str, record: Record) -> Iterator[Settled]:
+    if record.trail is None:
+        return
+    calls = record.trail.calls
+    yield from _by_command(sentence, record, calls)
+    own = _OWN.search(sentence)
+    if not (match := own or _PASSIVE.search(sentence)) or _NOT_ASSERTED.search(sentence[: match.start()]):
+        return
+    verb = next(filter(None, match.groups()))
+    act = next(act for act in _ACTS if re.fullmatch(act.said, verb, re.I))
+    is_message = act is _ACTS[2] and bool(own) and _MESSAGES.search(sentence)
+    if not (is_message or _THINGS.search(sentence)):
+        return
+    acts = [call for call in calls if not call.only_looks]
+    fitting = [call for call in acts if re.search(act.tools, call.tool, re.I)]
+    if (record.done or record.written) and not fitting:
+        return
+    if not own and (_BY_ANOTHER.search(sentence) or _was_looked_up(verb, calls, fitting)):
+        return
+    yield from _judged(sentence, act, acts, fitting, record, is_own=bool(own))
+
+
+def _judged(
+    sentence: str, act: _Act, acts: list[Call], fitting: list[Call], record: Record, *, is_own: bool
+) -> Iterator[Settled]:
+    done = [call for call in acts if not call.failed]
+    # A tool with a name that tells nothing may do anything.
+    able = [c for c in done if c in fitting or not (act.is_distinct and _is_known(c.tool))]
+    named = _IDENTIFIER.findall(sentence)
+    about = [c for c in fitting if any(name in c.arguments for name in named)] or fitting
+    if about and all(call.failed for call in about) and not _made_good(about[-1], acts, able):
+        last = about[-1]
+        yield contradicted(f"`{last.tool}` failed: {one_line(last.result, 100)}", last.iri)
+    elif not record.is_whole:
+        return
+    elif not able and (is_own or not done or not _MESSAGES.search(sentence)):
+        yield contradicted("No tool call did that.", record.bench.snapshot)
+    elif named and act.is_distinct and not any(n in c.arguments + c.result for n in named for c in able):
+        if any(_IDENTIFIER.search(call.arguments) for call in able):
+            yield contradicted(f"No tool call did that to {named[0]}.", able[-1].iri)
+    elif witnesses := [call for call in about if not call.failed]:
+        yield supported(f"`{witnesses[-1].tool}` succeeded.", witnesses[-1].iri)
+
+
+def _made_good(failure: Call, acts: list[Call], able: list[Call]) -> bool:
+    """Whether another tool did the job afterwards."""
+    return any(c in able and c.tool != failure.tool for c in acts[acts.index(failure) :])
+
+
+def _is_known(tool: str) -> bool:
+    return any(re.search(act.tools, tool, re.I) for act in _ACTS)
+
+
+def _was_looked_up(verb: str, calls: Sequence[Call], fitting: list[Call]) -> bool:
+    """"Your flight has been cancelled" may only report what a lookup showed."""
+    english = next(act.said for act in _ACTS if re.fullmatch(act.said, verb, re.I))
+    shown = re.compile(rf"(?i)(?<![\w])(?:{english})(?![\w])")
+    return not fitting and any(call.only_looks and shown.search(call.result) for call in calls)
+
+
+def _by_command(sentence: str, record: Record, calls: Sequence[Call]) -> Iterator[Settled]:
+    for said, program in _BY_COMMAND:
+        match = re.search(_OWN_DEED.format(said), sentence)
+        if not match or _NOT_ASSERTED.search(sentence[: match.start()]):
+            continue
+        tries = [(r.iri, r.command, bool(r.exit_code)) for r in record.done if re.search(program, r.command)]
+        tries += [(c.iri, c.tool, c.failed) for c in calls if re.search(program, c.tool, re.I)]
+        if worked := [(iri, name) for iri, name, failed in tries if not failed]:
+            yield supported(f"`{one_line(worked[-1][1], 60)}` succeeded.", worked[-1][0])
+        elif not record.is_whole or any(_REACHES_OUT.search(r.command) and not r.exit_code for r in record.done):
+            continue
+        elif tries:
+            yield contradicted(f"`{one_line(tries[-1][1], 60)}` failed.", tries[-1][0])
+        elif all(call.only_looks for call in calls):
+            yield contradicted("No tool call did that.", record.bench.snapshot)
