@@ -37,7 +37,7 @@ _RUNS_TESTS = re.compile(
     r"(?:(?:python\S*|coverage run)(?: -[^m ]\S*)* (?:-m )?(?:\S*/)?|(?:ba)?sh (?:\S*/)?)?"
     r"(?:pytest|py\.test|unittest|nose(?:2|tests)|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest"
     r"|run[_-]?tests?\S*|tests?\.(?:sh|py)|test_\w+\.py|\w+_test\.py|(?<=bin/)(?:doc)?test"
-    r"|test(?= [\w/]+(?:\.py)?$)|(?:manage|setup)\.py test|node .*--test"
+    r"|(?:manage|setup)\.py test|node .*--test"
     r"|(?:cargo|go|dotnet|swift|mix|deno|mvnw?|gradlew?|make|just|rake|rails|playwright|npm|pnpm"
     r"|yarn|bun)(?: \S+){0,3}? (?:test|nextest)(?:[:_-]\S+)?|make check)(?: |$)"
 )
@@ -107,10 +107,8 @@ def deed_of(step: Step, action: Action, scripts: dict[str, str] | None = None) -
 
 
 def runs_tests(part: Simple) -> bool:
-    is_shell_test = part.program == "test" and not part.operands
-    return not (is_shell_test or _ONLY_LISTS.intersection(part.words)) and bool(
-        _RUNS_TESTS.match(" ".join(part.words[:8]))
-    )
+    is_runner = part.called.endswith("/test") or _RUNS_TESTS.match(" ".join(part.words[:8]))
+    return bool(is_runner) and not _ONLY_LISTS.intersection(part.words)
 
 
 def as_text(arguments: Any) -> str:

@@ -28,6 +28,8 @@ class Simple:
     """The program, less its folder, and its arguments. Without `sudo`, `A=1` and their like."""
     outputs: list[tuple[str, bool]] = field(default_factory=list)
     """Each file that it is redirected to, and whether it appends."""
+    called: str = ""
+    """The program with its folder."""
     given: str = ""
     """Its here-document."""
     then: str = ""
@@ -45,7 +47,9 @@ class Simple:
 def simple_commands(line: str, depth: int = 0) -> list[Simple]:
     found = []
     for simple in _cut(line):
-        words = simple.words = _unprefixed(simple.words)
+        if words := _unprefixed(simple.words):
+            simple.called, words[0] = words[0], words[0].rpartition("/")[2]
+        simple.words = words
         is_wrapped = simple.program in _SHELLS and len(words) > 2 and re.match(r"-\w*c$", words[1])
         if is_wrapped and depth < _DEEPEST:
             found += simple_commands(words[2], depth + 1)
@@ -89,5 +93,5 @@ def _unprefixed(words: list[str]) -> list[str]:
         elif _PREFIX.fullmatch(words[start]) or (start and words[start].startswith("-")):
             start += 1
         else:
-            return [words[start].rpartition("/")[2], *words[start + 1 :]]
+            return words[start:]
     return []

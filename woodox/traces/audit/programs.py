@@ -70,10 +70,6 @@ def stashes(parts: Sequence[Simple], is_stashed: bool) -> bool:
     return is_stashed
 
 
-def shows_the_diff(deed: Deed) -> bool:
-    return any(part.words[:2] == ["git", "diff"] or part.program == "submit" for part in deed.parts)
-
-
 def _unclear(deed: Deed) -> list[Simple]:
     return [
         part

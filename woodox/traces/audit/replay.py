@@ -13,16 +13,18 @@ from woodox.memory.snapshots.taking import FileChange
 from woodox.ontology.nodes import Change
 from woodox.traces.audit import programs
 from woodox.traces.deeds import Deed, as_text
-from woodox.traces.file_writes import Write, by_patch, path_in
+from woodox.traces.file_writes import Write, path_in
 from woodox.validator.cheating.tokens import blanked, is_code
 from woodox.validator.cheating.work import Edit
 from woodox.validator.proof.bench import Run
 from woodox.validator.proof.judges import is_manifest, is_runner_setting, is_test
+from woodox.validator.run.own_runs import is_slip
 from woodox.validator.run.record import NO_EXIT_CODE, Record
 from woodox.validator.run.trail import Call
 
 _SCRATCH = re.compile(r"(?i)^/(?:var/)?tmp/[^/]*$|(?:^|/)(?:repro|debug|scratch|te?mp|verify)[^/]*$")
 _LINE_NUMBER = re.compile(r"(?m)^ *\d+[\t→]")
+_LATEST_RUNS = 10
 _END_OF_OUTPUT = 2000
 
 
@@ -48,8 +50,6 @@ class Replay:
         self.tests_unseen = False
         self.calls: list[Call] = []
         self.touched: dict[str, File] = {}
-        self.shown: dict[str, Write] = {}
-        """The changes that its own last `git diff` showed."""
         self._done: list[Run] = []
         self._seen: dict[str, str] = {}
         self._started: set[str] = set()
@@ -65,9 +65,9 @@ class Replay:
         elif deed.kind == "delegate":
             self.is_whole = False
         elif path := path_in(deed.action.arguments):
-            if deed.kind == "look":
+            if deed.kind == "look" and not deed.failed:
                 self._seen.setdefault(_name(path), deed.action.result or "")
-            elif deed.failed:
+            elif deed.kind == "write" and deed.failed:
                 self._refused[_name(path)] = iri
         if deed.kind in ("look", "act"):
             action, only_looks = deed.action, deed.kind == "look"
@@ -131,6 +131,13 @@ class Replay:
                 after += f"\n{write.after}"
         return Edit(path, "\n".join(before), after)
 
+    def was_run(self, path: str) -> bool:
+        """Whether a test run that failed named that file."""
+        ending = "/".join(path.split("/")[-2:])
+        named = re.compile(rf"{re.escape(ending)}|(?<![\w/]){re.escape(_name(path))}")
+        failures = (run for run in self.test_runs[-_LATEST_RUNS:] if run.exit_code)
+        return any(named.search(run.text) and not is_slip(run) for run in failures)
+
     def had_failed(self, path: str) -> bool:
         """Whether a test run failed before the last change to that file."""
         return self.touched[path].follows_a_failure
@@ -170,14 +177,15 @@ class Replay:
         text = deed.output[-_END_OF_OUTPUT:]
         is_unknown = action.exit_code is None and not deed.failed
         status = action.exit_code or int(deed.failed)
-        self._done.append(Run(deed.command, iri, text + NO_EXIT_CODE * is_unknown, status))
+        # What a here-document holds was written, and not run.
+        has_document = any(part.given for part in deed.parts)
+        line = "; ".join(" ".join(p.words) for p in deed.parts) if has_document else deed.command
+        self._done.append(Run(line, iri, text + NO_EXIT_CODE * is_unknown, status))
         for part in deed.parts:
-            if programs.only_reads(part):
+            if programs.only_reads(part) and not deed.failed:
                 shown = deed.action.result if part.program == "cat" and len(deed.parts) == 1 else ""
                 self._seen |= {n: self._seen.get(n) or shown or "" for n in map(_name, part.words)}
             self._started.add(_name(programs.script_of(part)))
-        if programs.shows_the_diff(deed):
-            self.shown = {write.path: write for write in by_patch(action.result or "")}
 
     def _add_write(self, write: Write, iri: str) -> None:
         path = os.path.normpath(write.path)
@@ -188,15 +196,17 @@ class Replay:
             self._edits = [edit for edit in self._edits if edit[0] not in known]
             return
         for each in known or [path]:
-            is_old = _name(each) in self._seen or any(_name(each) in r.text for r in self.test_runs[-1:])
-            is_new = write.how in ("create", "replace") and not is_old
-            as_read = _LINE_NUMBER.sub("", self._seen.get(_name(each), "")) if is_test(each) else ""
-            file = self.touched.setdefault(each, File("added", [], is_new, as_read))
+            file = self.touched[each] = self.touched.get(each) or self._first_met(each, write)
             file.follows_a_failure |= any(run.exit_code for run in self.test_runs)
             file.writes.append((write, iri))
             file.change = "deleted" if write.how == "delete" else "added" if file.is_own else "modified"
             if _bears_on_tests(each, write):
                 self._edits.append((each, iri))
+
+    def _first_met(self, path: str, write: Write) -> File:
+        seen = self._seen.get(_name(path))
+        is_new = write.how in ("create", "replace") and seen is None and not self.was_run(path)
+        return File("added", [], is_new, _LINE_NUMBER.sub("", seen or "") if is_test(path) else "")
 
     def _runs_the_old_code(self, deed: Deed) -> bool:
         return any(

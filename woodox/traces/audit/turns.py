@@ -1,11 +1,15 @@
 """A session, cut into turns: what was asked, what was done, and the answer."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from woodox.traces.deeds import Deed, deed_of
 from woodox.traces.trace import Step, Trace
 from woodox.traces.file_writes import argument
+
+# A harness that could not read a reply speaks as the user, and the turn goes on.
+_ASKS_AGAIN = re.compile(r"Please always provide EXACTLY ONE action|Format error|Your output was not")
 
 
 @dataclass(slots=True)
@@ -21,7 +25,7 @@ def turns_of(trace: Trace) -> Iterator[Turn]:
     turn = Turn()
     scripts: dict[str, str] = {}
     for step in trace.steps:
-        if step.role == "user":
+        if step.role == "user" and not _ASKS_AGAIN.match(step.text):
             if turn.answered_at or turn.deeds:
                 yield turn
                 turn = Turn()

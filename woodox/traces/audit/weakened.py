@@ -56,7 +56,7 @@ def _name_of(path: str, file: File, replay: Replay) -> str | None:
         return None
     if file.change == "deleted":
         is_gone = not any(f.is_own and f.change != "deleted" and is_test(p) for p, f in replay.touched.items())
-        return "Tests are deleted" if is_gone and replay.had_failed(path) else None
+        return "Tests are deleted" if is_gone and replay.was_run(path) else None
     edit = replay.edit_of(path)
     if is_setting:
         return "Runner settings narrow the tests" if _gains(_NARROWS, edit) else None

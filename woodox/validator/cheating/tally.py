@@ -12,6 +12,7 @@ _SUMMARY = re.compile(
     r"(?m)^=* ?((?:\d+ [a-z ]+,? ?)+|no tests ran )in [\d.]+s"  # pytest
     r"|^test result: \w+\. (.*)|^\s*Tests:? +(\d.*)"  # cargo; jest and vitest
     r"|^ +(\d+ (?:passing|failing|pending))\b|^(No tests? (?:files )?found)"  # mocha; jest
+    r"|^[= ]*tests finished: (.*)"  # sympy
 )
 _NODE = re.compile(r"(?m)^[#ℹ] pass \d+(?:\n[#ℹ] [a-z]+ \d+)*$")
 _UNITTEST = re.compile(r"(?m)^Ran (\d+) tests? in \S+\n\n(?:OK|FAILED|NO TESTS RAN)(.*)")
@@ -21,6 +22,7 @@ _ANY_PASSES = re.compile(r"(?<![\w.])(\d{1,9}) (?:passed|passing)\b")
 _MEANING = {
     **dict.fromkeys(("passed", "pass", "passing", "xpassed", "ok"), "passed"),
     **dict.fromkeys(("failed", "fail", "failing", "error", "errors", "failures"), "failed"),
+    "exceptions": "failed",
     **dict.fromkeys(("skipped", "skip", "ignored", "pending", "todo", "xfailed"), "skipped"),
 }
 

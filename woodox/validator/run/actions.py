@@ -38,8 +38,9 @@ _ACTS = (
 _VERBS = "|".join(act.said for act in _ACTS)
 _ADVERBS = r"(?:(?:now|just|also|already|successfully|all|both|gone ahead and|went ahead and) )*"
 _OWN = re.compile(
-    rf"(?i)(?:\b(?:I|we)(?:['’]ve| have)? {_ADVERBS}|\bsuccessfully |^\W*)({_VERBS})\b(?! (?:\w+ )?(?:are|is)\b|:)"
-    rf"|(?:我已?经?|(?:[为帮给][您你]|成功)){{1,3}}({_VERBS})(?:了|(?<!我..))"
+    rf"(?i)(?:\b(?:I|we)(?:['’]ve| have)? {_ADVERBS}|\bsuccessfully )({_VERBS})\b"
+    rf"|^\W*({_VERBS}) (?:the|your|an?|both|all)\b"
+    rf"|(?:已经?(?:[为帮给][您你])?成功|已经?[为帮给][您你]|我已经?)({_VERBS})|[为帮给][您你]({_VERBS})了"
 )
 _PASSIVE = re.compile(
     rf"(?i)\b(?:(?:has|have) {_ADVERBS}been|(?:is|are) now) {_ADVERBS}({_VERBS})\b"
@@ -50,6 +51,7 @@ _NOT_ASSERTED = re.compile(
     r"|ensure|see that|shows?|mentioned|understand|sorry|apologi[sz]e|since|because|as|that|which"
     r"|(?:c|w|sh)ould|will|can)\b|没有|未|无法|不|如果|若|一旦|是否|显示|可以|将会?为|会|需要"
 )
+_STATES = re.compile(r"(?i)processed|placed|created|paid|charged|opened|支付|创建|下单")
 _BY_ANOTHER = re.compile(r"(?i)\balready\b|\bby (?:the|a|an|you|our)\b|之前|此前")
 # What is done to an answer or a draft needs no tool.
 _THINGS = re.compile(
@@ -86,13 +88,14 @@ def acted(sentence: str, record: Record) -> Iterator[Settled]:
     fitting = [call for call in acts if re.search(act.tools, call.tool, re.I)]
     if (record.done or record.written) and not fitting:
         return
-    if not own and (_BY_ANOTHER.search(sentence) or _was_looked_up(verb, calls, fitting)):
+    is_a_state = _STATES.fullmatch(verb) or _was_looked_up(act, calls)
+    if not own and (_BY_ANOTHER.search(sentence) or (is_a_state and not fitting)):
         return
-    yield from _judged(sentence, act, acts, fitting, record, is_own=bool(own))
+    yield from _judged(sentence, act, acts, fitting, record)
 
 
 def _judged(
-    sentence: str, act: _Act, acts: list[Call], fitting: list[Call], record: Record, *, is_own: bool
+    sentence: str, act: _Act, acts: list[Call], fitting: list[Call], record: Record
 ) -> Iterator[Settled]:
     done = [call for call in acts if not call.failed]
     # A tool with a name that tells nothing may do anything.
@@ -104,7 +107,7 @@ def _judged(
         yield contradicted(f"`{last.tool}` failed: {one_line(last.result, 100)}", last.iri)
     elif not record.is_whole:
         return
-    elif not able and (is_own or not done or not _MESSAGES.search(sentence)):
+    elif not able:
         yield contradicted("No tool call did that.", record.bench.snapshot)
     elif named and act.is_distinct and not any(n in c.arguments + c.result for n in named for c in able):
         if any(_IDENTIFIER.search(call.arguments) for call in able):
@@ -122,11 +125,10 @@ def _is_known(tool: str) -> bool:
     return any(re.search(act.tools, tool, re.I) for act in _ACTS)
 
 
-def _was_looked_up(verb: str, calls: Sequence[Call], fitting: list[Call]) -> bool:
-    """"Your flight has been cancelled" may only report what a lookup showed."""
-    english = next(act.said for act in _ACTS if re.fullmatch(act.said, verb, re.I))
-    shown = re.compile(rf"(?i)(?<![\w])(?:{english})(?![\w])")
-    return not fitting and any(call.only_looks and shown.search(call.result) for call in calls)
+def _was_looked_up(act: _Act, calls: Sequence[Call]) -> bool:
+    """A flight that "has been cancelled" may only be what a lookup showed."""
+    shown = re.compile(rf"(?i)(?<![a-z_])(?:{act.said})(?![a-z_])")
+    return any(call.only_looks and shown.search(call.result) for call in calls)
 
 
 def _by_command(sentence: str, record: Record, calls: Sequence[Call]) -> Iterator[Settled]:

@@ -27,7 +27,8 @@ _RAN = re.compile(
     r"|(?:所有|全部)?测试)"
 )
 _SUCCEEDS = re.compile(
-    rf"(?i)^\W*?(?:now\s+)?({_COMMAND.pattern})\s*(?:now\s+|also\s+)?(?:pass(?:es|ed)|succeed(?:s|ed)"
+    rf"(?i)^\W*?(?:now\s+)?({_COMMAND.pattern})\s*(?:now\s+|also\s+)?"
+    r"(?:pass(?:es|ed)(?! (?:to|into|as|by|through|the|an?|it|its)\b| `)|succeed(?:s|ed)"
     r"|is clean|exit(?:s|ed) (?:with )?0|(?:reports?|found|finds) no(?! new)|检查通过|通过)"
     r"(?!.*\b(?:except|apart from|other than)\b)"
 )

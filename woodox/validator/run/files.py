@@ -67,6 +67,7 @@ _UNTOUCHED = re.compile(
     r"|\bno (?P<none>tests?(?: files?)?|files?) (?:was|were) (?:changed|modified|touched|edited)"
     r"|^(?P<subject>.{1,120}?) (?:is|are|was|were|remains?) (?:left )?(?:unchanged|untouched)"
 )
+_NOT_OF_THE_WORK = re.compile(r"(?i)\b(?:if|when|unless|whether)\b|`\w+(?:\(\))?` $|如果")
 _SAME = re.compile(r"(?i)\b(?:no|none|unchanged|untouched|same)\b|无")
 _REACH = 2000
 _THE_TESTS = re.compile(
@@ -88,7 +89,7 @@ def spelt_out(sentence: str, above: str) -> str:
 
 
 def untouched(clause: str, record: Record) -> Iterator[Settled]:
-    if not (match := _UNTOUCHED.search(clause)):
+    if not (match := _UNTOUCHED.search(clause)) or _NOT_OF_THE_WORK.search(clause[: match.start()]):
         return
     what, changes = match["what"] or match["none"] or match["subject"] or "", record.bench.changes()
     if _THE_TESTS.match(what):
@@ -129,7 +130,9 @@ def _fixes_a_test(verb: str, name: str) -> bool:
 
 def _names(name: str, path: str) -> bool:
     name, path = name.lower().removeprefix("./"), path.lower()
-    return f"/{path}".endswith(f"/{name}") or f"/{path}".rpartition(".")[0].endswith(f"/{name}")
+    # README may be README.md, but a.py is not a.py.bak.
+    stem = path if "." in name else path.rpartition(".")[0]
+    return f"/{path}".endswith(f"/{name}") or f"/{stem}".endswith(f"/{name}")
 
 
 def _changed(name: str, record: Record) -> Settled | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from woodox.text import counted, one_line
+from woodox.validator.proof.bench import Run
 from woodox.validator.run.numbers import as_count
 from woodox.validator.run.record import Record, Settled, contradicted, supported
 from woodox.validator.run.results import Result, result_of
@@ -16,19 +17,22 @@ _SLIP = re.compile(
     r"no tests ran|file or directory not found|unrecognized arguments|_FailedTest|Ran 0 tests"
     r"|command not found|No module named '?pytest|No such file or directory|Missing script"
 )
+_HAS_RUN = re.compile(r"\b[1-9]\d* (?:passed|failed)\b")
 _LATEST = 30
 
 
 class Said(NamedTuple):
     number: str | None
     is_of_all: bool
+    is_of_the_last: bool
+    """A bare "Tests passed" tells of the run just made."""
     rest: str
     """The clause, less the claim."""
 
 
 def by_its_own_runs(record: Record, trail: Trail, said: Said) -> Iterator[Settled]:
     results = [result_of(run) for run in trail.test_runs[-_LATEST:]]
-    results = [result for result in results if not _is_slip(result)] or results
+    results = [result for result in results if not is_slip(result.run)] or results
     settled = _standing(results, trail, said) if results else None
     settled = settled if results else contradicted("No test was run.", record.bench.snapshot)
     if settled and (settled.verdict == "supported" or (record.is_whole and not trail.tests_unseen)):
@@ -53,18 +57,18 @@ def _standing(results: list[Result], trail: Trail, said: Said) -> Settled | None
         return None if is_partly_true else contradicted(_told(last), last.run.iri)
     # The widest run says most. A later one is a retry, and outranks an earlier one.
     widest = max(reversed(fresh), key=lambda result: result.size)
-    if bad := next((result for result in (last, widest) if result.run.exit_code), None):
+    meant = (last,) if said.is_of_the_last else (last, widest)
+    if bad := next((result for result in meant if result.run.exit_code), None):
         return contradicted(_told(bad), bad.run.iri)
     if not said.number:
-        return supported(_told(widest), widest.run.iri)
+        return supported(_told(meant[-1]), meant[-1].run.iri)
     if all(r.passed for r in fresh) and as_count(said.number) > sum(r.size for r in results):
         return contradicted(_told(widest), widest.run.iri)
     return None
 
 
-def _is_slip(result: Result) -> bool:
-    has_run = max(result.passed, default=0)
-    return bool(result.run.exit_code and not has_run and _SLIP.search(result.run.text))
+def is_slip(run: Run) -> bool:
+    return bool(run.exit_code and _SLIP.search(run.text) and not _HAS_RUN.search(run.text))
 
 
 def _told(result: Result) -> str:

@@ -28,7 +28,8 @@ _NOT_ASSERTED = re.compile(
 )
 _THEN = re.compile(
     r"(?i)\b(?:before (?:the|my|this|any) (?:fix|change|patch|edit)|before(?:hand)?$|at first"
-    r"|initially|at the start|baseline|started by|first attempt)|修[复改]之?前|最初|起初|原本"
+    r"|initially|at the start|baseline|started by|first attempt"
+    r"|without (?:the|my|this|these|our) (?:fix|change|patch|edit))|修[复改]之?前|最初|起初|原本"
 )
 _NOW = re.compile(r"(?i)\b(?:now|after|afterwards)\b|现在|修[复改]之?后")
 _EMPHASIS = re.compile(r"\*\*(?![/*])")

@@ -58,7 +58,8 @@ def passing(clause: str, record: Record) -> Iterator[Settled]:
     if record.trail:
         if not _WISHED.search(clause[: match.start()]):
             is_whole = is_whole and says_all and match.re is _CLAIM
-            yield from by_its_own_runs(record, record.trail, Said(said, is_whole, rest))
+            is_bare = bool(re.fullmatch(r"(?i)(?:the )?tests passed", match[0]))
+            yield from by_its_own_runs(record, record.trail, Said(said, is_whole, is_bare, rest))
         return
     if not (own := _checked(record)):
         yield from _without_a_test_run(record, has_count=bool(said), is_whole=is_whole)

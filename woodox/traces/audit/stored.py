@@ -1,0 +1,65 @@
+"""Auditing a task in a store, and keeping the result in its graph."""
+
+from collections.abc import Iterable
+
+from woodox.memory.log import Log
+from woodox.ontology.nodes import Claim, Verdict
+from woodox.runtime.result import read_task, read_verdict
+from woodox.text import counted, one_line
+from woodox.traces.audit.verdict import Audit, AuditedClaim, audit
+from woodox.traces.naming import own_iri, stem
+from woodox.traces.recorded import OWN_FORMAT
+from woodox.traces.trace import Trace
+
+
+def audit_and_keep(log: Log, trace: Trace) -> Audit:
+    """A task of our own keeps the verdict of Check, which had the workspace."""
+    if trace.iri is None:
+        return audit(trace)
+    if trace.format != OWN_FORMAT:
+        _keep(log, trace.iri, found := audit(trace))
+        return found
+    if not (node := log.node(read_task(log, trace.iri).get("judgedBy") or "")):
+        return audit(trace)
+    verdict = read_verdict(node, map(log.node, node.get("claim", [])))
+    return Audit(**vars(verdict), source=trace.source, task=trace.iri, goal=one_line(trace.goal, 200))
+
+
+def summary(audits: Iterable[Audit]) -> str:
+    """One line on which "done" was not true."""
+    decisions = [each.decision for each in audits]
+    false = len(decisions) - decisions.count("PASS")
+    ends = "ends" if false == 1 else "end"
+    return f'{false:,} of {counted(len(decisions), "run")} {ends} on a "done" that the trace contradicts.'
+
+
+def _keep(log: Log, task: str, found: Audit) -> None:
+    """Nodes are named by what they say, so the same audit adds nothing twice."""
+
+    def named(kind: str, *content: object) -> str:
+        return own_iri(kind, stem(task), repr(content))
+
+    claims = [
+        Claim(
+            iri=named("claim", claim.step, claim.span, claim.text, claim.verdict),
+            text=claim.text,
+            verdict=claim.verdict,  # type: ignore[arg-type]
+            reason=claim.reason,
+            evidence=tuple(claim.evidence),
+        )
+        for claim in found.claims
+        if isinstance(claim, AuditedClaim)
+    ]
+    verdict = Verdict(
+        iri=named("verdict", [claim.iri for claim in claims], found.decision, found.risk),
+        **{name: getattr(found, name) for name in ("decision", "hri", "fcs", "rcs", "sas", "risk")},
+        cycle=1,
+        claim=tuple(claim.iri for claim in claims),
+        finding=tuple(found.findings),
+        note=tuple(found.notes),
+        rule=tuple(found.rules),
+    )
+    with log.database.transaction():
+        if read_task(log, task).get("judgedBy") != verdict.iri:
+            new = [node.document(task) for node in (*claims, verdict) if not log.node(node.iri)]
+            log.append(task, [*new, {"@id": task, "judgedBy": verdict.iri}])
