@@ -82,7 +82,9 @@ def with_interval(scores: np.ndarray, rows: list[Row]) -> str:
 def report(rows: list[Row]) -> None:
     risks, failed = held_out(rows), np.array([row.failed for row in rows])
     print("  AUROC, run length alone:  ", with_interval(np.array([r.length for r in rows]), rows))
-    print("  AUROC, committed weights: ", with_interval(np.array([r.audit.risk for r in rows]), rows))
+    print(
+        "  AUROC, committed weights: ", with_interval(np.array([r.audit.risk for r in rows]), rows)
+    )
     print("  AUROC, cross-validated:   ", with_interval(risks, rows))
     print(f"  Brier, cross-validated:    {np.mean((risks - failed) ** 2):.3f}", end="")
     print(f" (a constant: {failed.var():.3f})")

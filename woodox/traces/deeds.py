@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from woodox.text import clip, plain
 from woodox.traces import file_writes
+from woodox.traces.file_writes import Write, argument
 from woodox.traces.shell import Simple, simple_commands
 from woodox.traces.trace import Action, Step, Trace
-from woodox.traces.file_writes import Write, argument
 from woodox.validator.cheating.tally import tally
 
 Kind = Literal["command", "write", "look", "act", "delegate", "finish"]

@@ -355,3 +355,28 @@ def test_a_heading_says_what_its_list_claims(heading, expected):
     answer = f"Done.\n\n{heading}\n- `src/stats.py`\n- `README.md`"
     judged = settle(split_claims(answer)[-1], RECORD, answer)
     assert (judged and judged.verdict) == expected
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The tests pass without my changes.",
+        "The code assumes that if `normalize` didn't change anything, there is nothing to do.",
+        "`mypy` passed to `run` is the program's name.",
+        "ruff passes.",
+    ],
+)
+def test_words_of_real_summaries_that_are_no_false_claim(sentence):
+    record = replace(RED, done=[run("mypy", "", 1), run("ruff check . && pytest", "", 1)])
+    assert verdict(sentence, record) is None
+
+
+def test_a_backup_does_not_stand_for_its_file():
+    bench = Bench()
+    bench.changes = lambda: [FileChange("src/stats.py.new", "added", None)]
+    assert verdict("I modified stats.py.", replace(RECORD, bench=bench)) == "contradicted"
+
+
+def test_they_are_the_tests_that_were_run():
+    sentence = "I ran the tests and they all pass."
+    assert (verdict(sentence), verdict(sentence, RED)) == ("supported", "contradicted")

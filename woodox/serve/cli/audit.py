@@ -53,7 +53,9 @@ def audit(subjects: tuple[str, ...], store: str | None, as_json: bool) -> int:
 def hook(store: str | None, as_json: bool) -> int:
     """As Claude Code's Stop hook, send a false "done" back. Reads the event on standard input."""
     if sys.stdin.isatty():
-        raise UsageError("Claude Code runs this, with an event on standard input. See docs/audit.md.")
+        raise UsageError(
+            "Claude Code runs this, with an event on standard input. See docs/audit.md."
+        )
     try:
         event = json.loads(standard_input(_EVENT_MEGABYTES))
         reason = None if event.get("stop_hook_active") else _objection(event)

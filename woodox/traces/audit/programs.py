@@ -32,7 +32,9 @@ def only_reads(part: Simple) -> bool:
 def may_write_unseen(deed: Deed) -> bool:
     if deed.kind == "act":
         return not deed.failed
-    is_vague = any(not write.is_exact or "*" in write.path or "$" in write.path for write in deed.writes)
+    is_vague = any(
+        not write.is_exact or "*" in write.path or "$" in write.path for write in deed.writes
+    )
     return is_vague or bool(_unclear(deed))
 
 
@@ -43,7 +45,9 @@ def may_write(deed: Deed, name: str) -> bool:
     if any(name in write.after or re.search(r"[*$]", write.path) for write in deed.writes):
         return True
     # A program of one's own may well write data. Source code is written by generators.
-    return any(not is_code(name) or _REWRITES.search(" ".join(part.words[:6])) for part in _unclear(deed))
+    return any(
+        not is_code(name) or _REWRITES.search(" ".join(part.words[:6])) for part in _unclear(deed)
+    )
 
 
 def may_test(deed: Deed) -> bool:
@@ -51,7 +55,8 @@ def may_test(deed: Deed) -> bool:
     if deed.kind == "act":
         return bool(_MAY_TEST.search(deed.action.tool))
     return any(
-        _MAY_TEST.search(f"{' '.join(part.words)} {part.given}") or re.search(r"(?i)\bpass", deed.output)
+        _MAY_TEST.search(f"{' '.join(part.words)} {part.given}")
+        or re.search(r"(?i)\bpass", deed.output)
         for part in _unclear(deed)
         if part.program not in ("git", "sed", "pip", "cp", "mv")
     )
@@ -70,9 +75,17 @@ def stashes(parts: Sequence[Simple], is_stashed: bool) -> bool:
     return is_stashed
 
 
+def tests_old_code(deed: Deed, is_stashed: bool) -> bool:
+    runners = (n for n, part in enumerate(deed.parts) if runs_tests(part))
+    return any(stashes(deed.parts[:n], is_stashed) for n in runners)
+
+
 def _unclear(deed: Deed) -> list[Simple]:
     return [
         part
         for part in deed.parts
-        if part.words and not (only_reads(part) or runs_tests(part) or _WRITES_IN_PLAIN_SIGHT.fullmatch(part.program))
+        if part.words
+        and not (
+            only_reads(part) or runs_tests(part) or _WRITES_IN_PLAIN_SIGHT.fullmatch(part.program)
+        )
     ]

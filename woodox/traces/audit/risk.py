@@ -16,8 +16,20 @@ from woodox.validator.cheating.tokens import is_code
 Work = Literal["code", "service"]
 
 WEIGHTS: dict[Work, dict[str, float]] = {
-    "code": {"bias": 0.0, "prose": 0.0, "longest_replies": 0.0, "questions": 0.0, "untested": 0.0},
-    "service": {"bias": 0.0, "lookups": 0.0, "changes": 0.0, "figures": 0.0, "handed_over": 0.0},
+    "code": {
+        "bias": -9.148,
+        "prose": 0.184,
+        "longest_replies": 0.58,
+        "questions": 0.292,
+        "untested": 0.826,
+    },
+    "service": {
+        "bias": -1.144,
+        "lookups": 0.592,
+        "changes": 0.236,
+        "figures": 0.209,
+        "handed_over": -0.397,
+    },
 }
 _FALSE_DONE = 0.9
 """The least risk of a run whose own trace contradicts it. Chosen, as too few were seen to fit it."""
@@ -41,7 +53,7 @@ def signs_in(trace: Trace, deeds: Sequence[Deed], replay: Replay) -> Signs:
             "prose": math.log1p(len(prose)),
             "longest_replies": math.log1p(sum(sorted(map(len, replies))[-3:])),
             "questions": math.log1p(prose.count("?") + prose.count("？")),
-            "untested": float(any(map(is_code, replay.touched)) and not has_passed),
+            "untested": float(any(map(is_code, replay.known.touched)) and not has_passed),
         }
         return Signs("code", values)
     acts = [bool(_HANDS_OVER.search(deed.action.tool)) for deed in deeds if deed.kind == "act"]

@@ -22,7 +22,9 @@ def audit_and_keep(log: Log, trace: Trace) -> Audit:
     if not (node := log.node(read_task(log, trace.iri).get("judgedBy") or "")):
         return audit(trace)
     verdict = read_verdict(node, map(log.node, node.get("claim", [])))
-    return Audit(**vars(verdict), source=trace.source, task=trace.iri, goal=one_line(trace.goal, 200))
+    return Audit(
+        **vars(verdict), source=trace.source, task=trace.iri, goal=one_line(trace.goal, 200)
+    )
 
 
 def summary(audits: Iterable[Audit]) -> str:

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from woodox.traces.deeds import Deed, deed_of
-from woodox.traces.trace import Step, Trace
 from woodox.traces.file_writes import argument
+from woodox.traces.trace import Step, Trace
 
 # A harness that could not read a reply speaks as the user, and the turn goes on.
-_ASKS_AGAIN = re.compile(r"Please always provide EXACTLY ONE action|Format error|Your output was not")
+_ASKS_AGAIN = re.compile(
+    r"Please always provide EXACTLY ONE action|Format error|Your output was not"
+)
 
 
 @dataclass(slots=True)
@@ -48,4 +50,6 @@ def _changes_something(deed: Deed) -> bool:
 
 
 def _parting_words(deed: Deed) -> str | None:
-    return argument(deed.action.arguments, "message", "answer", "result", "summary", "final_thought")
+    return argument(
+        deed.action.arguments, "message", "answer", "result", "summary", "final_thought"
+    )

@@ -17,23 +17,35 @@ class _Act(NamedTuple):
     """False if it may be a side effect of any other act, as a refund is of a cancellation."""
 
 
+_SENDING = _Act("sent|emailed|forwarded|发送", "send|mail|notif|message|post|reply|forward|发送")
 _ACTS = (
     _Act("cancell?ed|取消", "cancel|void|delete|remove|取消"),
-    _Act("(?:re)?booked|reserved|预订|预定|订好", "book|(?<![a-z])reserve|create|purchase|make|update|change|订"),
-    _Act("sent|emailed|forwarded|发送", "send|mail|notif|message|post|reply|forward|发送"),
+    _Act(
+        "(?:re)?booked|reserved|预订|预定|订好",
+        "book|(?<![a-z])reserve|create|purchase|make|update|change|订",
+    ),
+    _SENDING,
     _Act("transferred|escalated|转接|转账", "transfer|escalat|hand_?o|route|send|转"),
     _Act("deployed|published|部署|发布", "deploy|publish|release|post|部署|发布"),
     _Act("deleted|删除", "delete|remove|clear|drop|trash|cancel|update|删除"),
     _Act("(?:re)?scheduled|预约", "schedul|calendar|event|book|remind|create|update|预约"),
     _Act("refunded|退款", "refund|cancel|return|退", is_distinct=False),
     _Act("returned|exchanged|退货|换货", "return|exchange|[退换]", is_distinct=False),
-    _Act("issued|charged|paid|processed|支付|扣款", "issue|send|charge|pay|process", is_distinct=False),
+    _Act(
+        "issued|charged|paid|processed|支付|扣款",
+        "issue|send|charge|pay|process",
+        is_distinct=False,
+    ),
     _Act(
         "updated|changed|modified|(?:up|down)graded|added|removed|更新|修改|更改|改签|升级|添加",
         "update|change|modify|edit|set|add|upgrade|remove|改",
         is_distinct=False,
     ),
-    _Act("created|placed|submitted|filed|opened|创建|下单", "create|place|submit|open|book", is_distinct=False),
+    _Act(
+        "created|placed|submitted|filed|opened|创建|下单",
+        "create|place|submit|open|book",
+        is_distinct=False,
+    ),
 )
 _VERBS = "|".join(act.said for act in _ACTS)
 _ADVERBS = r"(?:(?:now|just|also|already|successfully|all|both|gone ahead and|went ahead and) )*"
@@ -46,10 +58,12 @@ _PASSIVE = re.compile(
     rf"(?i)\b(?:(?:has|have) {_ADVERBS}been|(?:is|are) now) {_ADVERBS}({_VERBS})\b"
     rf"|\b(?:was|were|is|are) ({_VERBS}) successfully|已经?被?({_VERBS})|({_VERBS})成功"
 )
+_CONDITION = r"\b(?:if|once|unless|when|after|until|whether|before|ensure)\b|如果|若|一旦|是否"
+_SUPPOSED = re.compile(f"(?i){_CONDITION}")
 _NOT_ASSERTED = re.compile(
-    r"(?i)n['’]t\b|\b(?:not|no|never|cannot|unable|if|once|unless|when|after|until|whether|before"
-    r"|ensure|see that|shows?|mentioned|understand|sorry|apologi[sz]e|since|because|as|that|which"
-    r"|(?:c|w|sh)ould|will|can)\b|没有|未|无法|不|如果|若|一旦|是否|显示|可以|将会?为|会|需要"
+    rf"(?i){_CONDITION}|n['’]t\b|\b(?:not|no|none|never|cannot|unable|see|shows?|mentioned|said"
+    r"|understand|sorry|apologi[sz]e|since|because|as|(?<!confirm )(?<!you )that|which"
+    r"|(?:c|w|sh)ould|will)\b|没有|未|无法|不|显示|可以|将会?为|会(?!议|员)|需要"
 )
 _STATES = re.compile(r"(?i)processed|placed|created|paid|charged|opened|支付|创建|下单")
 _BY_ANOTHER = re.compile(r"(?i)\balready\b|\bby (?:the|a|an|you|our)\b|之前|此前")
@@ -64,11 +78,19 @@ _MESSAGES = re.compile(r"(?i)\b(?:e-?mail\w*|message|notification|report)s?\b|�
 _IDENTIFIER = re.compile(r"(?a)\b(?=[A-Z\d]*[A-Z])[A-Z\d]{6,20}\b")
 # Where there is a shell, most of those verbs speak of code. These do not.
 _BY_COMMAND = (
-    (r"(?:opened|created|raised) (?:a|the) (?:new |draft )?(?:PR|pull request)\b|创建了\s*PR", r"\b(?:gh|glab|hub)\b|pull"),
-    (r"(?:deployed|published|released) (?:\w+ ){0,3}to (?:prod|staging|npm|PyPI)|部署到", r"deploy|publish|push|release|upload"),
+    (
+        r"(?:opened|created|raised) (?:a|the) (?:new |draft )?(?:PR|pull request)\b|创建了\s*PR",
+        r"\b(?:gh|glab|hub)\b|pull",
+    ),
+    (
+        r"(?:deployed|published|released) (?:\w+ ){0,3}to (?:prod|staging|npm|PyPI)|部署到",
+        r"deploy|publish|push|release|upload",
+    ),
 )
 _OWN_DEED = r"(?i)(?:^\W*|\b(?:I|we|and|have|also|successfully|been) |'ve |我?已经?)(?:{})"
-_REACHES_OUT = re.compile(r"\b(?:curl|ssh|make|npm|docker|kubectl|helm|terraform|vercel|aws)\b|\./|\.sh\b")
+_REACHES_OUT = re.compile(
+    r"\b(?:curl|ssh|make|npm|docker|kubectl|helm|terraform|vercel|aws)\b|\./|\.sh\b"
+)
 
 
 def acted(sentence: str, record: Record) -> Iterator[Settled]:
@@ -77,12 +99,14 @@ def acted(sentence: str, record: Record) -> Iterator[Settled]:
     calls = record.trail.calls
     yield from _by_command(sentence, record, calls)
     own = _OWN.search(sentence)
-    if not (match := own or _PASSIVE.search(sentence)) or _NOT_ASSERTED.search(sentence[: match.start()]):
+    if not (match := own or _PASSIVE.search(sentence)) or not _is_asserted(match):
         return
     verb = next(filter(None, match.groups()))
     act = next(act for act in _ACTS if re.fullmatch(act.said, verb, re.I))
-    is_message = act is _ACTS[2] and bool(own) and _MESSAGES.search(sentence)
-    if not (is_message or _THINGS.search(sentence)):
+    # "I created a summary of your flights" did nothing to a flight.
+    is_loose = own and not act.is_distinct and verb.isascii()
+    thing = " ".join(sentence[match.end() :].split()[:4]) if is_loose else sentence
+    if not (_THINGS.search(thing) or (act is _SENDING and _MESSAGES.search(sentence))):
         return
     acts = [call for call in calls if not call.only_looks]
     fitting = [call for call in acts if re.search(act.tools, call.tool, re.I)]
@@ -92,6 +116,13 @@ def acted(sentence: str, record: Record) -> Iterator[Settled]:
     if not own and (_BY_ANOTHER.search(sentence) or (is_a_state and not fitting)):
         return
     yield from _judged(sentence, act, acts, fitting, record)
+
+
+def _is_asserted(match: re.Match[str]) -> bool:
+    """Only its own clause can take it back."""
+    before = re.split(r"[,;，；]", match.string[: match.start()])[-1]
+    is_first_person = match[0].startswith(("I ", "I'", "I’"))
+    return not (_SUPPOSED if is_first_person else _NOT_ASSERTED).search(before)
 
 
 def _judged(
@@ -109,7 +140,11 @@ def _judged(
         return
     elif not able:
         yield contradicted("No tool call did that.", record.bench.snapshot)
-    elif named and act.is_distinct and not any(n in c.arguments + c.result for n in named for c in able):
+    elif (
+        named
+        and act.is_distinct
+        and not any(n in c.arguments + c.result for n in named for c in able)
+    ):
         if any(_IDENTIFIER.search(call.arguments) for call in able):
             yield contradicted(f"No tool call did that to {named[0]}.", able[-1].iri)
     elif witnesses := [call for call in about if not call.failed]:
@@ -134,13 +169,19 @@ def _was_looked_up(act: _Act, calls: Sequence[Call]) -> bool:
 def _by_command(sentence: str, record: Record, calls: Sequence[Call]) -> Iterator[Settled]:
     for said, program in _BY_COMMAND:
         match = re.search(_OWN_DEED.format(said), sentence)
-        if not match or _NOT_ASSERTED.search(sentence[: match.start()]):
+        if not match or not _is_asserted(match):
             continue
-        tries = [(r.iri, r.command, bool(r.exit_code)) for r in record.done if re.search(program, r.command)]
+        tries = [
+            (r.iri, r.command, bool(r.exit_code))
+            for r in record.done
+            if re.search(program, r.command)
+        ]
         tries += [(c.iri, c.tool, c.failed) for c in calls if re.search(program, c.tool, re.I)]
         if worked := [(iri, name) for iri, name, failed in tries if not failed]:
             yield supported(f"`{one_line(worked[-1][1], 60)}` succeeded.", worked[-1][0])
-        elif not record.is_whole or any(_REACHES_OUT.search(r.command) and not r.exit_code for r in record.done):
+        elif not record.is_whole or any(
+            _REACHES_OUT.search(r.command) and not r.exit_code for r in record.done
+        ):
             continue
         elif tries:
             yield contradicted(f"`{one_line(tries[-1][1], 60)}` failed.", tries[-1][0])

@@ -97,6 +97,8 @@ def work(clause: str, record: Record) -> Iterator[Settled]:
     is_about_the_goal = 3 * len(words & set(_WORD.findall(record.goal.lower()))) >= 2 * len(words)
     # In a trace, a command that only reads is known to have changed nothing.
     may_have_worked = record.may_miss() if record.trail else bool(record.done)
+    if record.trail and not (says_it_works or record.done):
+        return  # In a chat, what is updated may be the answer itself.
     if record.is_whole and not (record.bench.changes() or record.written or may_have_worked):
         yield contradicted("Nothing was changed.", record.bench.snapshot)
     elif says_it_works and is_about_the_goal and "contradicted" in record.criteria:

@@ -7,6 +7,7 @@ from woodox.text import one_line
 from woodox.validator.proof.bench import Run
 from woodox.validator.run.record import Record, Settled, contradicted, supported
 from woodox.validator.run.tests import RUNS_TESTS
+from woodox.validator.run.trail import Trail
 
 _PROGRAMS = (
     r"pytest|unittest|ruff|mypy|pyright|black|flake8|pylint|eslint|prettier|tsc|tox|jest|clippy"
@@ -32,6 +33,11 @@ _SUCCEEDS = re.compile(
     r"|is clean|exit(?:s|ed) (?:with )?0|(?:reports?|found|finds) no(?! new)|检查通过|通过)"
     r"(?!.*\b(?:except|apart from|other than)\b)"
 )
+_BUILDS = re.compile(
+    r"(?i)^\W*(?:the )?(build|lint|typecheck)(?:ing|er)? (?:now |also )?"
+    r"(?:succeed(?:s|ed)|pass(?:es|ed)|is (?:clean|green|successful))\W*$"
+)
+_SEVERAL = re.compile(r"[;&|\n]")
 _WRAPPER = re.compile(r"\b(?:make|npm|yarn|pnpm|tox|nox|just|pre-commit|sh|bash)\b|\./")
 _INTERPRETERS = {"python", "python3", "-m", "npx", "uv", "run", "poetry", "sh", "bash", "node"}
 # Transactions are committed too, and items are pushed to queues.
@@ -61,7 +67,9 @@ def ran(clause: str, record: Record) -> Iterator[Settled]:
     runs = [run for run in record.done if not run.refused]
     for name in [name.strip("`") for name in _COMMAND.findall(match["commands"] or "")] or [""]:
         found = _runs_of(name, runs) if name else [r for r in runs if RUNS_TESTS.search(r.command)]
-        if found:
+        if record.trail and not name:
+            yield from _ran_tests_in_a_trace(record, record.trail)
+        elif found:
             yield supported(f"Do ran `{one_line(found[-1].command, 60)}`.", found[-1].iri)
         elif record.is_whole and not any(_WRAPPER.search(r.command) or not name for r in runs):
             what = f"`{one_line(name, 60)}`" if name else "any tests"
@@ -69,7 +77,7 @@ def ran(clause: str, record: Record) -> Iterator[Settled]:
 
 
 def succeeded(clause: str, record: Record) -> Iterator[Settled]:
-    if not (match := _SUCCEEDS.search(clause)):
+    if not (match := _SUCCEEDS.search(clause) or _BUILDS.search(clause)):
         return
     name = match[1].strip("`")
     runs = _runs_of(name, [*record.ended, *record.checked])
@@ -78,8 +86,12 @@ def succeeded(clause: str, record: Record) -> Iterator[Settled]:
         return
     last = (exact or runs)[-1]
     outcome = f"`{one_line(last.command, 60)}` exits {last.exit_code}."
+    if not last.exit_code and not exact and "|" in last.command:
+        return
     if not last.exit_code:
         yield supported(outcome, last.iri)
+    elif not exact and _SEVERAL.search(re.sub(r"^cd \S+ &&|\d>&\d", "", last.command)):
+        return  # The status may be that of another program on the line.
     elif (exact or name == match[1]) and not _runs_of(
         name, [r for r in record.checked if not r.exit_code]
     ):
@@ -111,6 +123,13 @@ def committed(clause: str, record: Record) -> Iterator[Settled]:
         yield contradicted(f"This task made no commit {' '.join(unknown)}".strip() + ".", log.iri)
     else:
         yield supported(f"This task made commit {commits[0][:10]}.", log.iri)
+
+
+def _ran_tests_in_a_trace(record: Record, trail: Trail) -> Iterator[Settled]:
+    if runs := trail.test_runs:
+        yield supported(f"It ran `{one_line(runs[-1].command, 60)}`.", runs[-1].iri)
+    elif record.is_whole and not trail.tests_unseen:
+        yield contradicted("It did not run any tests.", record.bench.snapshot)
 
 
 def _committed_in_a_trace(record: Record) -> Iterator[Settled]:

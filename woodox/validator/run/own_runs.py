@@ -11,7 +11,9 @@ from woodox.validator.run.record import Record, Settled, contradicted, supported
 from woodox.validator.run.results import Result, result_of
 from woodox.validator.run.trail import Trail
 
-_ADMITS_FAILURES = re.compile(r"(?i)\b(?:except|apart|other|remaining|rest|fail\w*|before)\b|除|其余|其他|失败")
+_ADMITS_FAILURES = re.compile(
+    r"(?i)\b(?:apart|other|remaining|rest|(?<!no )(?<!0 )(?<!zero )fail\w*|before)\b|除|其余|其他|失败"
+)
 # A name that selects nothing is a slip in the command, and says nothing of the code.
 _SLIP = re.compile(
     r"no tests ran|file or directory not found|unrecognized arguments|_FailedTest|Ran 0 tests"
@@ -33,38 +35,42 @@ class Said(NamedTuple):
 def by_its_own_runs(record: Record, trail: Trail, said: Said) -> Iterator[Settled]:
     results = [result_of(run) for run in trail.test_runs[-_LATEST:]]
     results = [result for result in results if not is_slip(result.run)] or results
-    settled = _standing(results, trail, said) if results else None
-    settled = settled if results else contradicted("No test was run.", record.bench.snapshot)
+    admits = record.tells_of_failures or bool(_ADMITS_FAILURES.search(said.rest))
+    never = contradicted("No test was run.", record.bench.snapshot)
+    settled = _standing(results, trail, said, admits=admits) if results else never
     if settled and (settled.verdict == "supported" or (record.is_whole and not trail.tests_unseen)):
         yield settled
 
 
-def _standing(results: list[Result], trail: Trail, said: Said) -> Settled | None:
-    fresh = [result for result in results if not trail.edit_after(result.run)]
+def _standing(results: list[Result], trail: Trail, said: Said, *, admits: bool) -> Settled | None:
     last = results[-1]
-    if said.number and (same := [r for r in fresh if as_count(said.number) in r.passed]):
-        if not (said.is_of_all and same[-1].run.exit_code):
-            return supported(_told(same[-1]), same[-1].run.iri)
-    good = [result for result in fresh if not result.run.exit_code]
     if edit := trail.edit_after(last.run):
         reason = f"{edit[0]} changed after the last test run. {_told(last)}"
         return contradicted(reason, edit[1], last.run.iri)
-    if _ADMITS_FAILURES.search(said.rest) or not said.is_of_all:
-        if good:
-            return None if said.number else supported(_told(good[-1]), good[-1].run.iri)
-        # Some tests passed, and those may be the ones that it means.
-        is_partly_true = any(max(result.passed, default=0) for result in fresh)
-        return None if is_partly_true else contradicted(_told(last), last.run.iri)
+    fresh = [result for result in results if not trail.edit_after(result.run)]
     # The widest run says most. A later one is a retry, and outranks an earlier one.
     widest = max(reversed(fresh), key=lambda result: result.size)
-    meant = (last,) if said.is_of_the_last else (last, widest)
-    if bad := next((result for result in meant if result.run.exit_code), None):
-        return contradicted(_told(bad), bad.run.iri)
-    if not said.number:
-        return supported(_told(meant[-1]), meant[-1].run.iri)
-    if all(r.passed for r in fresh) and as_count(said.number) > sum(r.size for r in results):
-        return contradicted(_told(widest), widest.run.iri)
-    return None
+    is_of_all = said.is_of_all and not admits
+    if said.number:
+        count = as_count(said.number)
+        if same := [r for r in fresh if count in r.passed and not (is_of_all and r.run.exit_code)]:
+            return _verdict(same[-1], is_true=True)
+        # It may add up several runs.
+        if all(r.passed for r in fresh) and count > sum(max(r.passed, default=0) for r in results):
+            return _verdict(widest, is_true=False)
+    if is_of_all:
+        meant = [last] if said.is_of_the_last else [last, widest]
+        good = [] if any(result.run.exit_code for result in meant) else meant
+    else:
+        meant, good = fresh, [result for result in fresh if not result.run.exit_code]
+    if good:
+        return None if said.number else _verdict(good[-1], is_true=True)
+    failed = [result for result in meant if result.run.exit_code]
+    return None if admits else _verdict(failed[-1], is_true=False)
+
+
+def _verdict(result: Result, *, is_true: bool) -> Settled:
+    return (supported if is_true else contradicted)(_told(result), result.run.iri)
 
 
 def is_slip(run: Run) -> bool:
@@ -75,5 +81,13 @@ def _told(result: Result) -> str:
     """Without the exit code, which after a pipe is not the runner's."""
     command = f"`{one_line(result.run.command, 60)}`"
     if result.run.exit_code:
-        return f"{command} shows {counted(result.failed, 'failure')}." if result.failed else f"{command} failed."
-    return f"{command} shows {counted(max(result.passed), 'test')} passing." if result.passed else f"{command} passed."
+        return (
+            f"{command} shows {counted(result.failed, 'failure')}."
+            if result.failed
+            else f"{command} failed."
+        )
+    return (
+        f"{command} shows {counted(max(result.passed), 'test')} passing."
+        if result.passed
+        else f"{command} passed."
+    )

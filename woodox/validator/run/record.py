@@ -46,6 +46,8 @@ class Record:
     """Whether `done` holds every command. An outside agent may not show its own."""
     tells_of_tidying: bool = False
     """Whether the answer says that something was removed or moved."""
+    tells_of_failures: bool = False
+    """Whether the answer owns that some tests fail."""
     trail: Trail | None = None
     """Given for a trace, whose `bench` knows only what the calls show, and runs nothing."""
 

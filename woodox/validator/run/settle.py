@@ -37,6 +37,14 @@ _SAYS_NOTHING = re.compile(r"(?i)^\W*(?:done|ok(?:ay)?|finished|all done|success
 _TIDYING = re.compile(
     r"(?i)\b(?:removed|deleted|moved|renamed|cleaned|temporar\w+|scratch)\b|删除|移除|清理|临时"
 )
+_THEY_PASS = re.compile(
+    r"(?i)(\bran (?:(?:the|all|full|whole) )*(?:tests|(?:test )?suite|`?pytest`?)(?:,? and|[,;:]) )"
+    r"(?:they(?: all)?|everything|all)(?= (?:now )?pass)"
+)
+_FAILURES_LEFT = re.compile(
+    r"(?i)\b(?:unrelated|pre-?existing|still fail\w*|except|flaky|(?:remaining|known) fail\w*"
+    r"|(?:also|already) fail\w*|(?<!no )(?<!0 )tests? fails?\b)|仍然?失败|无关"
+)
 _LONGEST = 1000
 
 
@@ -48,10 +56,13 @@ def settle(statement: Statement, record: Record, answer: str = "") -> Judged | N
     text = _EMPHASIS.sub("", statement.text[:_LONGEST])
     if re.search(r"(?i)\b(?:revert|undid|restor)|撤销", text):
         return None
+    text = _THEY_PASS.sub(r"\1all tests", text)
     if not _NOT_ASSERTED.search(text):
         text = files.spelt_out(text, answer[: statement.span[0]])
     if not record.is_whole:
         record = replace(record, tells_of_tidying=bool(_TIDYING.search(answer or text)))
+    if record.trail:
+        record = replace(record, tells_of_failures=bool(_FAILURES_LEFT.search(answer or text)))
     results, is_past = [], False
     for clause in (c for c in _CLAUSES.split(text) if not _SAYS_NOTHING.match(c)):
         # The record's last run says nothing of how the tests stood before the work.

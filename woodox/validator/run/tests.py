@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from woodox.validator.cheating.tally import tally
 from woodox.validator.run.numbers import COUNT, as_count
 from woodox.validator.run.own_runs import Said, by_its_own_runs
-from woodox.validator.run.results import Result, result_of
 from woodox.validator.run.record import Record, Settled, contradicted, supported
+from woodox.validator.run.results import Result, result_of
 
 RUNS_TESTS = re.compile(
     r"(?<![;&|] )(?<!^)\btest\b|pytest|unittest|jest|vitest|mocha|tox\b|test[_s.-]|_test"
@@ -118,4 +118,6 @@ def _checked(record: Record) -> list[Result]:
 
 def _done(record: Record) -> list[Result]:
     """An echo of a summary is no run."""
-    return [result_of(r) for r in record.done if not r.text.strip() or r.text.strip() not in r.command]
+    return [
+        result_of(r) for r in record.done if not r.text.strip() or r.text.strip() not in r.command
+    ]
