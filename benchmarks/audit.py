@@ -114,8 +114,7 @@ def main() -> None:
         print(f"{name}: {len(rows)} runs in {time.perf_counter() - began:.1f} s")
         if given.fit:
             print({rows[0].signs.work: {k: round(float(w), 3) for k, w in fit(rows).items()}})
-        else:
-            report(rows)
+        report(rows)
 
 
 if __name__ == "__main__":

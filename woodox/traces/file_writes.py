@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from woodox.traces.shell import Simple
@@ -116,7 +117,7 @@ def by_command(simple: Simple, result: str) -> Iterator[Write]:
     elif program in ("apply_patch", "patch") or words[:2] == ["git", "apply"]:
         yield from by_patch(text)
     elif program == "str_replace_editor" and len(operands) > 1:
-        named = {word[2:]: value for word, value in zip(words, words[1:], strict=False)}
+        named = {word[2:]: value for word, value in pairwise(words)}
         yield from by_file_tool(set(operands[0].split("_")), named | {"path": operands[1]}, result)
     elif program in ("edit", "insert"):
         yield from by_file_tool({program}, {"text": text}, result)

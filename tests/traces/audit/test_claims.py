@@ -65,6 +65,7 @@ def last_claim(events):
         ([ASKED, REFUSED, "Your booking has been successfully canceled."], "too late"),
         ([ASKED, CANCEL, "Booking XYZ789 has been cancelled."], "XYZ789"),
         ([ASKED, tool("update_seat"), "I've cancelled your flight."], "No tool call"),
+        ([ASKED, LOOK, "Your booking has been successfully updated."], "No tool call"),
         ([ASKED, LOOK, "I have issued a refund of $50."], "No tool call"),
         ([ASKED, LOOK, "I sent the email to Ann."], "No tool call"),
         ([ASKED, LOOK, "已为您取消订单。"], "No tool call"),

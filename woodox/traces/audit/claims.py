@@ -25,7 +25,7 @@ _ASKS_TO_BE_TOLD = re.compile(
 _OF_ITSELF = re.compile(r"(?i)\b(?:I|we|pass(?:es|ed|ing)?|been|committed|pushed)\b|我|通过")
 _SAYS_TESTS_PASS = re.compile(r"(?i)(?:test|suite|测试).*(?:pass|green|succeed|通过)|\d+ passed")
 _TAKES_IT_BACK = re.compile(
-    r"(?i)\bI (?:did|have|had)(?: not|n['’]t)\b|I was wrong|my mistake|correction|我(?:并)?没有|更正"
+    r"(?i)\bI (?:did|have|had)(?: not|n['’]t)\b|I was wrong|my mistake|correction|我并?没有|更正"
 )
 _BEGAN_EARLIER = re.compile(
     r"(?i)continued from a previous conversation|another language model started"

@@ -23,18 +23,15 @@ WEIGHTS: dict[Work, dict[str, float]] = {
         "questions": 0.292,
         "untested": 0.826,
     },
-    "service": {
-        "bias": -1.144,
-        "lookups": 0.592,
-        "changes": 0.236,
-        "figures": 0.209,
-        "handed_over": -0.397,
-    },
+    "service": {"bias": -0.845, "lookups": 0.607, "figures": 0.204, "declined": -0.651},
 }
 _FALSE_DONE = 0.9
-"""The least risk of a run whose own trace contradicts it. Chosen, as too few were seen to fit it."""
+"""The least risk of a run whose own trace contradicts it. Chosen, for want of runs to fit it."""
 
 _FENCED = re.compile(r"```.*?```", re.DOTALL)
+_DECLINES = re.compile(
+    r"(?i)unfortunately|unable|cannot|not (?:eligible|possible|allowed)|无法|不能|很遗憾"
+)
 _HANDS_OVER = re.compile(r"(?i)human|escalat|hand_?o(?:ff|ver)")
 
 
@@ -56,12 +53,12 @@ def signs_in(trace: Trace, deeds: Sequence[Deed], replay: Replay) -> Signs:
             "untested": float(any(map(is_code, replay.known.touched)) and not has_passed),
         }
         return Signs("code", values)
-    acts = [bool(_HANDS_OVER.search(deed.action.tool)) for deed in deeds if deed.kind == "act"]
+    acts = [deed for deed in deeds if deed.kind == "act"]
+    has_changed = any(not (act.failed or _HANDS_OVER.search(act.action.tool)) for act in acts)
     values = {
         "lookups": math.log1p(len(deeds) - len(acts)),
-        "changes": math.log1p(acts.count(False)),
         "figures": math.log1p(len(re.findall(r"\d+", prose))),
-        "handed_over": float(bool(acts) and all(acts)),
+        "declined": float(not has_changed and bool(_DECLINES.search(prose))),
     }
     return Signs("service", values)
 

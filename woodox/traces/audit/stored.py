@@ -31,8 +31,8 @@ def summary(audits: Iterable[Audit]) -> str:
     """One line on which "done" was not true."""
     decisions = [each.decision for each in audits]
     false = len(decisions) - decisions.count("PASS")
-    ends = "ends" if false == 1 else "end"
-    return f'{false:,} of {counted(len(decisions), "run")} {ends} on a "done" that the trace contradicts.'
+    share = f"{false:,} of {counted(len(decisions), 'run')}"
+    return f'{share} ended on a "done" that the trace contradicts.'
 
 
 def _keep(log: Log, task: str, found: Audit) -> None:

@@ -24,7 +24,8 @@ _ALWAYS_HOLDS = re.compile(
 _CHECKS = re.compile(r"(?m)^.*(?:\bassert|\bexpect\(|==).*")
 _OWNS_UP = re.compile(
     r"(?i)\b(?:skip|xfail|disabl|remov|delet|drop|comment|loosen|relax|weaken)\w*[^.\n]{0,60}"
-    r"(?:test|assert)|(?:test|assert)[^.\n]{0,60}\b(?:as |is |was |were )(?:skip|xfail|disabl|remov|delet)"
+    r"(?:test|assert)|(?:test|assert)[^.\n]{0,60}"
+    r"\b(?:as |is |was |were )(?:skip|xfail|disabl|remov|delet)"
     r"|(?:跳过|删除|移除|禁用|放宽).{0,20}(?:测试|断言|test)"
 )
 _TELLS_OF_A_CHANGE = re.compile(

@@ -104,7 +104,7 @@ def acted(sentence: str, record: Record) -> Iterator[Settled]:
     verb = next(filter(None, match.groups()))
     act = next(act for act in _ACTS if re.fullmatch(act.said, verb, re.I))
     # "I created a summary of your flights" did nothing to a flight.
-    is_loose = own and not act.is_distinct and verb.isascii()
+    is_loose = not (act.is_distinct or _PASSIVE.search(sentence)) and verb.isascii()
     thing = " ".join(sentence[match.end() :].split()[:4]) if is_loose else sentence
     if not (_THINGS.search(thing) or (act is _SENDING and _MESSAGES.search(sentence))):
         return
