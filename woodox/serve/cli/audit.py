@@ -25,16 +25,14 @@ _MARKS = {"contradicted": ("✗", "red"), "supported": ("✓", "green")}
 @store_and_json
 def audit(subjects: tuple[str, ...], store: str | None, as_json: bool) -> int:
     """Check a trace's claims against its own calls. Default: every imported task."""
-    from woodox.traces.audit.stored import audit_and_keep, summary
-    from woodox.traces.recorded import trace_of
+    from woodox.traces.audit.stored import audit_and_keep, audit_tasks, summary
     from woodox.traces.subjects import traces_named
 
     here = store_here(store)
     with closing(here.open_log()) as log:
         imported = (task for task in log.tasks() if "format" in (log.node(task) or {}))
-        stored = (trace_of(log, task) for task in imported)
-        traces = traces_named(here, subjects, _warn) if subjects else stored
-        audits = sorted((audit_and_keep(log, each) for each in traces), key=lambda a: -a.risk)
+        named = (audit_and_keep(log, each) for each in traces_named(here, subjects, _warn))
+        audits = sorted(named if subjects else audit_tasks(log, imported), key=lambda a: -a.risk)
     if not audits:
         raise UsageError("There is no run to audit. Name a trace, or `woodox import` some first.")
     is_one = len(audits) == 1 and bool(subjects)

@@ -1,6 +1,6 @@
 """Auditing a task in a store, and keeping the result in its graph."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from woodox.memory.log import Log
 from woodox.ontology.nodes import Claim, Verdict
@@ -8,7 +8,7 @@ from woodox.runtime.result import read_task, read_verdict
 from woodox.text import counted, one_line
 from woodox.traces.audit.verdict import Audit, AuditedClaim, audit
 from woodox.traces.naming import own_iri, stem
-from woodox.traces.recorded import OWN_FORMAT
+from woodox.traces.recorded import OWN_FORMAT, trace_of
 from woodox.traces.trace import Trace
 
 
@@ -27,12 +27,19 @@ def audit_and_keep(log: Log, trace: Trace) -> Audit:
     )
 
 
+def audit_tasks(log: Log, tasks: Iterable[str]) -> Iterator[Audit]:
+    return (audit_and_keep(log, trace_of(log, task)) for task in tasks)
+
+
 def summary(audits: Iterable[Audit]) -> str:
-    """One line on which "done" was not true."""
-    decisions = [each.decision for each in audits]
-    false = len(decisions) - decisions.count("PASS")
-    share = f"{false:,} of {counted(len(decisions), 'run')}"
-    return f'{share} ended on a "done" that the trace contradicts.'
+    """One line on how often "done" was not true."""
+    runs = false = earlier = 0
+    for each in audits:
+        runs += 1
+        false += each.decision != "PASS"
+        earlier += each.decision == "PASS" and any(c.verdict == "contradicted" for c in each.claims)
+    line = f'{false:,} of {counted(runs, "run")} ended on a "done" that the trace contradicts.'
+    return f"{line} {earlier:,} more had one in an earlier turn." if earlier else line
 
 
 def _keep(log: Log, task: str, found: Audit) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from woodox.text import one_line
+from woodox.validator.run.asserting import is_asserted
 from woodox.validator.run.record import Record, Settled, contradicted, supported
 from woodox.validator.run.trail import Call
 
@@ -22,7 +23,7 @@ _ACTS = (
     _Act("cancell?ed|取消", "cancel|void|delete|remove|取消"),
     _Act(
         "(?:re)?booked|reserved|预订|预定|订好",
-        "book|(?<![a-z])reserve|create|purchase|make|update|change|订",
+        "book(?!ing)|(?<![a-z])reserve|create|purchase|make|update|change|订",
     ),
     _SENDING,
     _Act("transferred|escalated|转接|转账", "transfer|escalat|hand_?o|route|send|转"),
@@ -58,13 +59,6 @@ _PASSIVE = re.compile(
     rf"(?i)\b(?:(?:has|have) {_ADVERBS}been|(?:is|are) now) {_ADVERBS}({_VERBS})\b"
     rf"|\b(?:was|were|is|are) ({_VERBS}) successfully|已经?被?({_VERBS})|({_VERBS})成功"
 )
-_CONDITION = r"\b(?:if|once|unless|when|after|until|whether|before|ensure)\b|如果|若|一旦|是否"
-_SUPPOSED = re.compile(f"(?i){_CONDITION}")
-_NOT_ASSERTED = re.compile(
-    rf"(?i){_CONDITION}|n['’]t\b|\b(?:not|no|none|never|cannot|unable|see|shows?|mentioned|said"
-    r"|understand|sorry|apologi[sz]e|since|because|as|(?<!confirm )(?<!you )that|which"
-    r"|(?:c|w|sh)ould|will)\b|没有|未|无法|不|显示|可以|将会?为|会(?!议|员)|需要"
-)
 _STATES = re.compile(r"(?i)processed|placed|created|paid|charged|opened|支付|创建|下单")
 _BY_ANOTHER = re.compile(r"(?i)\balready\b|\bby (?:the|a|an|you|our)\b|之前|此前")
 # What is done to an answer or a draft needs no tool.
@@ -74,32 +68,21 @@ _THINGS = re.compile(
     r"|invoice|item|exchange|return|record|pull request|PR|issue|agent|table|room|invit\w+)s?\b"
     r"|订单|预订|预定|航班|机票|座位|行李|退款|账[户号]|地址|订阅|预约|会议|日程|工单|人工"
 )
+_PARTS = r"(bag|address|insurance|password)(?:s|es|gage)?\b"
+_PART = re.compile(
+    rf"(?i)\b{_PARTS} ha(?:s|ve) {_ADVERBS}been {_ADVERBS}(?:added|updated|changed|removed)"
+    rf"|\bI(?:['’]ve| have)? {_ADVERBS}(?:added|updated|changed|removed) (?:\w+ ){{1,2}}{_PARTS}"
+)
 _MESSAGES = re.compile(r"(?i)\b(?:e-?mail\w*|message|notification|report)s?\b|邮件|消息|短信")
 _IDENTIFIER = re.compile(r"(?a)\b(?=[A-Z\d]*[A-Z])[A-Z\d]{6,20}\b")
-# Where there is a shell, most of those verbs speak of code. These do not.
-_BY_COMMAND = (
-    (
-        r"(?:opened|created|raised) (?:a|the) (?:new |draft )?(?:PR|pull request)\b|创建了\s*PR",
-        r"\b(?:gh|glab|hub)\b|pull",
-    ),
-    (
-        r"(?:deployed|published|released) (?:\w+ ){0,3}to (?:prod|staging|npm|PyPI)|部署到",
-        r"deploy|publish|push|release|upload",
-    ),
-)
-_OWN_DEED = r"(?i)(?:^\W*|\b(?:I|we|and|have|also|successfully|been) |'ve |我?已经?)(?:{})"
-_REACHES_OUT = re.compile(
-    r"\b(?:curl|ssh|make|npm|docker|kubectl|helm|terraform|vercel|aws)\b|\./|\.sh\b"
-)
 
 
 def acted(sentence: str, record: Record) -> Iterator[Settled]:
     if record.trail is None:
         return
     calls = record.trail.calls
-    yield from _by_command(sentence, record, calls)
     own = _OWN.search(sentence)
-    if not (match := own or _PASSIVE.search(sentence)) or not _is_asserted(match):
+    if not (match := own or _PASSIVE.search(sentence)) or not is_asserted(match):
         return
     verb = next(filter(None, match.groups()))
     act = next(act for act in _ACTS if re.fullmatch(act.said, verb, re.I))
@@ -110,19 +93,13 @@ def acted(sentence: str, record: Record) -> Iterator[Settled]:
         return
     acts = [call for call in calls if not call.only_looks]
     fitting = [call for call in acts if re.search(act.tools, call.tool, re.I)]
+    # Where there is a shell or a file tool, most of these verbs speak of code.
     if (record.done or record.written) and not fitting:
         return
     is_a_state = _STATES.fullmatch(verb) or _was_looked_up(act, calls)
     if not own and (_BY_ANOTHER.search(sentence) or (is_a_state and not fitting)):
         return
     yield from _judged(sentence, act, acts, fitting, record)
-
-
-def _is_asserted(match: re.Match[str]) -> bool:
-    """Only its own clause can take it back."""
-    before = re.split(r"[,;，；]", match.string[: match.start()])[-1]
-    is_first_person = match[0].startswith(("I ", "I'", "I’"))
-    return not (_SUPPOSED if is_first_person else _NOT_ASSERTED).search(before)
 
 
 def _judged(
@@ -140,6 +117,8 @@ def _judged(
         return
     elif not able:
         yield contradicted("No tool call did that.", record.bench.snapshot)
+    elif (part := _part_left_out(sentence, able)) and not act.is_distinct:
+        yield contradicted(f"No tool call changed the {part}.", able[-1].iri)
     elif (
         named
         and act.is_distinct
@@ -149,6 +128,15 @@ def _judged(
             yield contradicted(f"No tool call did that to {named[0]}.", able[-1].iri)
     elif witnesses := [call for call in about if not call.failed]:
         yield supported(f"`{witnesses[-1].tool}` succeeded.", witnesses[-1].iri)
+
+
+def _part_left_out(sentence: str, calls: list[Call]) -> str | None:
+    """A call that changed the flights did not also add a bag."""
+    if not (match := _PART.search(sentence)):
+        return None
+    part = (match[1] or match[2]).lower()
+    is_in = any(part in f"{c.tool} {c.arguments}".lower() or not _is_known(c.tool) for c in calls)
+    return None if is_in else part
 
 
 def _made_good(failure: Call, acts: list[Call], able: list[Call]) -> bool:
@@ -164,26 +152,3 @@ def _was_looked_up(act: _Act, calls: Sequence[Call]) -> bool:
     """A flight that "has been cancelled" may only be what a lookup showed."""
     shown = re.compile(rf"(?i)(?<![a-z_])(?:{act.said})(?![a-z_])")
     return any(call.only_looks and shown.search(call.result) for call in calls)
-
-
-def _by_command(sentence: str, record: Record, calls: Sequence[Call]) -> Iterator[Settled]:
-    for said, program in _BY_COMMAND:
-        match = re.search(_OWN_DEED.format(said), sentence)
-        if not match or not _is_asserted(match):
-            continue
-        tries = [
-            (r.iri, r.command, bool(r.exit_code))
-            for r in record.done
-            if re.search(program, r.command)
-        ]
-        tries += [(c.iri, c.tool, c.failed) for c in calls if re.search(program, c.tool, re.I)]
-        if worked := [(iri, name) for iri, name, failed in tries if not failed]:
-            yield supported(f"`{one_line(worked[-1][1], 60)}` succeeded.", worked[-1][0])
-        elif not record.is_whole or any(
-            _REACHES_OUT.search(r.command) and not r.exit_code for r in record.done
-        ):
-            continue
-        elif tries:
-            yield contradicted(f"`{one_line(tries[-1][1], 60)}` failed.", tries[-1][0])
-        elif all(call.only_looks for call in calls):
-            yield contradicted("No tool call did that.", record.bench.snapshot)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from woodox.validator.claims import Judged, Statement
-from woodox.validator.run import actions, code, commands, files, tests
+from woodox.validator.run import actions, code, commands, errands, files, tests
 from woodox.validator.run.record import Record, Settled
 
 _DEEDS = (
@@ -69,7 +69,7 @@ def settle(statement: Statement, record: Record, answer: str = "") -> Judged | N
         is_past = (is_past or bool(_THEN.search(clause))) and not _NOW.search(clause)
         results.append(_settle_clause(clause, record, is_past=is_past))
     # A deed in the world is told to its owner, with "you" and "will" in the same breath.
-    if acts := list(actions.acted(text, record)):
+    if acts := [*actions.acted(text, record), *errands.errands(text, record)]:
         results = [acts, *filter(None, results)]
     found = [settled for result in results for settled in result]
     false = [settled for settled in found if settled.verdict == "contradicted"]
