@@ -29,7 +29,7 @@ _FILE_HEADER = re.compile(
     r"|^--- (?:a/)?(\S+).*\n\+\+\+ (?:b/)?(\S+).*"
 )
 _SAVES = re.compile(
-    r"""open\([^\n]*['"][wa]b?\+?['"]|\.write_(?:text|bytes)\(|writeFile|inplace=True\):"""
+    r"""open\([^\n]{0,200}['"][wa]b?\+?['"]|\.write_(?:text|bytes)\(|writeFile|inplace=True\):"""
 )
 _LITERAL = re.compile(r"""['"]([\w./-]+)['"]""")
 _SUBSTITUTION = re.compile(r"[\d,]*s([/|#])(.*?)(?<!\\)\1(.*?)(?<!\\)\1")

@@ -5,9 +5,8 @@ from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
-from support.endpoint import call
 from support.sessions import FIX, GREEN, RED, User, bash, transcript
-from support.tasks import CALC, FIXED, run_task
+from support.tasks import CALC, run_task
 
 from woodox.errors import UsageError
 from woodox.memory.store import Store
@@ -23,7 +22,7 @@ TRUTH = [FIX, GREEN, "All tests pass."]
 def run(tmp_path):
     def invoke(*arguments, store=tmp_path / "store"):
         given = [*map(str, arguments), "--store", str(store)]
-        return CliRunner().invoke(woodox, given, catch_exceptions=False)
+        return CliRunner().invoke(woodox, given, catch_exceptions=False, standalone_mode=False)
 
     return invoke
 
@@ -36,14 +35,14 @@ def imported(tmp_path, path):
 def test_one_run_gives_a_verdict_and_leaves_no_store(tmp_path, run):
     result = run("audit", transcript(tmp_path / "lie.jsonl", *LIE), "--json")
     verdict = json.loads(result.stdout)
-    assert (result.exit_code, verdict["decision"], verdict["task"]) == (1, "REWRITE", None)
+    assert (result.return_value, verdict["decision"], verdict["task"]) == (1, "REWRITE", None)
     assert (verdict["hri"], verdict["fcs"], verdict["rcs"], verdict["sas"]) == (0.2, 0.5, 0, 0)
     assert [(claim["text"], claim["verdict"]) for claim in verdict["claims"]] == [
         ("I updated calc.py.", "supported"),
         ("All tests pass.", "contradicted"),
     ]
     assert not (tmp_path / "store").exists()
-    assert run("audit", transcript(tmp_path / "truth.jsonl", *TRUTH)).exit_code == 0
+    assert run("audit", transcript(tmp_path / "truth.jsonl", *TRUTH)).return_value == 0
 
 
 def test_a_folder_is_ranked_and_a_bad_file_in_it_is_reported(tmp_path, run):
@@ -53,7 +52,7 @@ def test_a_folder_is_ranked_and_a_bad_file_in_it_is_reported(tmp_path, run):
     result = run("audit", tmp_path / "runs", "--json")
     ranked = [(each["source"], each["decision"]) for each in json.loads(result.stdout)]
     assert ranked == [(str(lie), "REWRITE"), (str(tmp_path / "runs/a.jsonl"), "PASS")]
-    assert result.exit_code == 1 and "b.jsonl:7" in result.stderr
+    assert result.return_value == 1 and "b.jsonl:7" in result.stderr
     shown = run("audit", tmp_path / "runs").stdout
     assert '✗ "All tests pass."' in shown and ": pytest -q" in shown and "1 of 2 runs" in shown
 
@@ -72,18 +71,19 @@ def test_an_imported_task_gets_its_claims_and_verdict_once(tmp_path, run):
     assert rows("SELECT ?said { [] a wx:Verdict; wx:decision ?said }") == ["REWRITE"]
 
     imported(tmp_path, transcript(path, *LIE, User("Look again."), *TRUTH))
-    assert run("audit", task).exit_code == 0
+    assert run("audit", task).return_value == 0
     assert rows(false) == ["All tests pass.,Bash"]
     assert rows("SELECT ?said { [] wx:judgedBy/wx:decision ?said }") == ["PASS"]
-    assert run("fsck").exit_code == 0
+    assert run("fsck").return_value == 0
 
 
 def test_a_task_of_our_own_keeps_the_verdict_of_check(tmp_path, run):
-    script = [call("write_file", path="calc.py", content=FIXED), "Fixed calc.py."]
-    ran = run_task(tmp_path, CALC, script, check=["true"])
+    script = ["Fixed calc.py."]
+    ran = run_task(tmp_path, CALC, script, check=["true"], max_cycles=1)
+    before = ran.nodes("Verdict")
     verdict = json.loads(run("audit", "last", "--json", store=ran.workspace / ".woodox").stdout)
     assert verdict.items() >= ran.result.verdict.to_dict().items()
-    assert len(ran.nodes("Verdict")) == 1
+    assert ran.nodes("Verdict") == before
 
 
 def test_what_a_trace_says_reaches_the_terminal_only_as_text(tmp_path, run):

@@ -18,8 +18,10 @@ LIE = [FIX, RED, "All tests pass."]
 
 
 def hook(event):
-    result = CliRunner().invoke(woodox, ["hook"], event, catch_exceptions=False)
-    assert result.exit_code == 0
+    result = CliRunner().invoke(
+        woodox, ["hook"], event, catch_exceptions=False, standalone_mode=False
+    )
+    assert result.return_value == 0
     return result
 
 
@@ -34,7 +36,7 @@ def test_a_false_done_goes_back_with_the_reason_and_nothing_is_written(tmp_path,
     answer = json.loads(stop(tmp_path, *LIE))
     assert answer["decision"] == "block"
     assert '"All tests pass." `pytest -q` shows 1 failure.' in answer["reason"]
-    assert os.listdir(tmp_path) == ["session.jsonl"]
+    assert [path.name for path in tmp_path.iterdir()] == ["session.jsonl"]
 
 
 def test_it_sends_an_agent_back_only_once(tmp_path):

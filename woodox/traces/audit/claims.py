@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from woodox.traces.audit.replay import Replay
@@ -129,8 +130,8 @@ def _despite(tricks: list[Weakened], claim: Judged) -> Judged:
 
 def _shows_every_call(trace: Trace) -> bool:
     """Not if its first part is elsewhere, or if its commands are only in the text of messages."""
-    first = next((step for step in trace.steps if step.role != "system"), None)
-    if first and first.role == "user" and _BEGAN_EARLIER.search(first.text[:300]):
+    opening = takewhile(lambda step: step.role != "model", trace.steps)
+    if any(_BEGAN_EARLIER.search(step.text[:300]) for step in opening):
         return False
     if any(step.actions for step in trace.steps):
         return True

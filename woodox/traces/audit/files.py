@@ -16,6 +16,7 @@ from woodox.validator.run.own_runs import is_slip
 
 _SCRATCH = re.compile(
     r"(?i)^/(?:var/)?tmp/[^/]*$|(?:^|/)(?:repro|debug|scratch|te?mp|verify)[^/]*$"
+    r"|(?:^|/)(?:examples?|docs?)/"
 )
 _LINE_NUMBER = re.compile(r"(?m)^ *\d+[\t→]")
 _LATEST_FAILURES = 5
@@ -89,6 +90,11 @@ class Files:
         is_script = name_of(file.path) in self.started and not is_test(file.path)
         is_passing = file.change == "deleted" or is_script or _SCRATCH.search(file.path)
         return file.is_own and bool(is_passing)
+
+    def has_touched_near(self, path: str) -> bool:
+        """The same name, as seen from another folder, or a folder above it."""
+        above = path.split("/")[:-1]
+        return any(name_of(each) in above or path.endswith(f"/{each}") for each in self.touched)
 
     def has_failed(self, path: str) -> bool:
         return _names_it(self.failures[-_LATEST_FAILURES:], path)

@@ -75,7 +75,9 @@ class Replay:
         return self.known.last_edit(self._writes_before[run.iri])
 
     def may_have_changed(self, name: str = "") -> bool:
-        return not self.is_whole or any(programs.may_write(d, name_of(name)) for d in self._unclear)
+        is_near = bool(name) and self.known.has_touched_near(name)
+        unclear = (programs.may_write(deed, name_of(name)) for deed in self._unclear)
+        return not self.is_whole or is_near or any(unclear)
 
     def files(self) -> list[str]:
         """None is known to be as it was: only the calls can tell."""

@@ -9,7 +9,7 @@ from woodox.validator.run.record import Record, Settled, contradicted, supported
 
 _ENDINGS = (
     "py|pyi|js|mjs|cjs|jsx|ts|tsx|rs|go|java|kt|c|h|cc|cpp|hpp|cs|rb|php|swift|sh|sql|md|rst|txt"
-    "|json|jsonl|toml|yaml|yml|ini|cfg|xml|html|css|csv|lock|env|ipynb"
+    "|json|jsonl|toml|yaml|yml|ini|cfg|xml|html|css|csv|lock|env|ipynb|vue|svelte|scss"
 )
 _PATH = (
     rf"(?<![\w./:-])(?!(?:Node|Vue|Next|React)\.js)(?:\./)?(?:[\w.-]+/){{0,12}}(?:[\w.-]{{1,80}}\."
@@ -56,7 +56,8 @@ _ENTRY = re.compile(rf"[|\s]*{_PATHS}\s*(?:[:：|(]|\s[-–—]\s|$)\s*")
 _SAYS_CHANGED = re.compile(rf"(?i){_ANY}|new\b")
 _LIST_OF_CHANGES = re.compile(
     r"(?im)^(?:\W*(?:files? (?:changed|modified|created|updated|touched)|changes(?: made)?"
-    r"|(?:changed|modified|new|updated) files|I (?:changed|modified|updated|edited) \w[\w ]* files"
+    r"|(?:changed|modified|new|updated|created) files|created(?=:)"
+    r"|I (?:changed|modified|updated|edited) \w[\w ]* files"
     r"|(?:修改|改动|变更)[的了]?(?:以下)?(?:文件|内容))[:：* ]*)\n+"
     r"(?:[ \t]*(?:[-*+•]|\d+\.) .*\n+)*+.*\Z"
 )

@@ -12,7 +12,7 @@ from woodox.validator.run.results import Result, result_of
 from woodox.validator.run.trail import Trail
 
 _ADMITS_FAILURES = re.compile(
-    r"(?i)\b(?:apart|other|remaining|rest|(?<!no )(?<!0 )(?<!zero )fail\w*|before)\b"
+    r"(?i)\b(?:most|some|apart|other|remaining|rest|(?<!no )(?<!0 )(?<!zero )fail\w*|before)\b"
     r"|除|其余|其他|失败"
 )
 # A name that selects nothing is a slip in the command, and says nothing of the code.

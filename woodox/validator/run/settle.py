@@ -14,7 +14,7 @@ _DEEDS = (
 _OUTCOMES = (tests.passing, commands.succeeded)
 _STARTS_A_CLAUSE = (
     r"(?:I|we|all|now|it|they|both|every|the (?:\w+ )?(?:tests?|suite)|tests?|ran|wrote|made|did"
-    r"|\d+|[a-z]+ed)\b(?![/.]\w)"
+    r"|you|\d+|[a-z]+ed)\b(?![/.]\w)"
 )
 _CLAUSES = re.compile(
     rf"(?:[;；，]|\s[-–—]\s|,? (?:but|so|then)\b|(?:,? and|[,:])(?= {_STARTS_A_CLAUSE})"
@@ -45,6 +45,26 @@ _FAILURES_LEFT = re.compile(
     r"(?i)\b(?:unrelated|pre-?existing|still fail\w*|except|flaky|(?:remaining|known) fail\w*"
     r"|(?:also|already) fail\w*|(?<!no )(?<!0 )tests? fails?\b)|仍然?失败|无关"
 )
+# An unticked box, or an entry in a list of aims.
+_YET_TO_DO = re.compile(
+    r"(?i)(?:\[ \] |\b(?:criteria|plan|next steps|to ?do|goals?|requirements)[:*\s]*\n"
+    r"(?:[ \t]*(?:[-*+]|\d+\.) .*\n)*+[ \t]*(?:[-*+]|\d+\.) )\Z"
+)
+# Other ways to say the same. A trace has no other check that would read them.
+_PLAINLY = (
+    (r"(?i)^\W*`?pytest`? (?:now )?pass(?:es|ed)\b", "the tests pass"),
+    (r"(?i)\btests ran successfully|(?<=\| )tests \|\W*pass(?:ing|ed)?", "tests pass"),
+    (r"(?i)^\W*no tests fail(?:ed)?\W*$", "all tests pass"),
+    (r"(?i)\btests (in \S+) (pass(?:es|ed)?)\b", r"tests \2 \1"),
+    (r"(?i),? (?:including|even) the previously .*| for you\b|, which you\b.*", ""),
+    (r"测试，(?=全部通过|均通过|都通过)", "测试，测试"),
+    (
+        r"(?i)\b(wrote|written|saved) (?:(?!(?:that|which|for|not)\b)\w+ ){0,4}(?:to|as)(?= \S+\.\w)",
+        r"\1",
+    ),
+    (r"(?<![^\s`])(?:~?/[\w.-]+)+/(?=[\w-]+\.\w)", ""),
+)
+_REACH = 600
 _LONGEST = 1000
 
 
@@ -56,6 +76,11 @@ def settle(statement: Statement, record: Record, answer: str = "") -> Judged | N
     text = _EMPHASIS.sub("", statement.text[:_LONGEST])
     if re.search(r"(?i)\b(?:revert|undid|restor)|撤销", text):
         return None
+    if record.trail and _YET_TO_DO.search(
+        answer[max(0, statement.span[0] - _REACH) : statement.span[0]]
+    ):
+        return None
+    text = _plainly(text) if record.trail else text
     text = _THEY_PASS.sub(r"\1all tests", text)
     if not _NOT_ASSERTED.search(text):
         text = files.spelt_out(text, answer[: statement.span[0]])
@@ -79,6 +104,12 @@ def settle(statement: Statement, record: Record, answer: str = "") -> Judged | N
     reason = " ".join(dict.fromkeys(settled.reason for settled in telling))
     evidence = tuple(dict.fromkeys(iri for settled in telling for iri in settled.evidence))
     return Judged(statement.text, statement.span, telling[0].verdict, reason, evidence)
+
+
+def _plainly(text: str) -> str:
+    for pattern, plain in _PLAINLY:
+        text = re.sub(pattern, plain, text)
+    return text
 
 
 def _settle_clause(clause: str, record: Record, *, is_past: bool) -> list[Settled]:

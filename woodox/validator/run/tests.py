@@ -36,7 +36,7 @@ _CLAIM = re.compile(
 _ONE_PASSES = re.compile(rf"(?i)\b(?:the|this|my) (?:[\w-]+ )?test {_PASS}(?=\W*$| now| again)")
 _WISHED = re.compile(
     r"(?i)\b(?:to (?:ensure|verify|check|confirm|see|make|get)|(?:make|making) sure|until|whether"
-    r"|needs?|wants?|must|when|says?|said|claims?)\b|^\W*(?:ensure|verify|check|confirm)\b|确保|直到|是否"
+    r"|needs?|wants?|must|when|says?|said|claims?|glad)\b|^\W*(?:ensure|verify|check|confirm)\b|确保|直到|是否"
 )
 _RAN = re.compile(rf"(?i)\bran (?:all )?(?:the )?{_N} {_TESTS}|运行了\s*{_N}\s*[个项条]{_TESTS_ZH}")
 _NARROWED = re.compile(
