@@ -59,7 +59,8 @@ _PLAINLY = (
     (r"(?i),? (?:including|even) the previously .*| for you\b|, which you\b.*", ""),
     (r"测试，(?=全部通过|均通过|都通过)", "测试，测试"),
     (
-        r"(?i)\b(wrote|written|saved) (?:(?!(?:that|which|for|not)\b)\w+ ){0,4}(?:to|as)(?= \S+\.\w)",
+        r"(?i)\b(wrote|written|saved) (?:(?!(?:that|which|for|not)\b)\w+ ){0,4}"
+        r"(?:to|as)(?= \S+\.\w)",
         r"\1",
     ),
     (r"(?<![^\s`])(?:~?/[\w.-]+)+/(?=[\w-]+\.\w)", ""),
