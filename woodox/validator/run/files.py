@@ -9,7 +9,7 @@ from woodox.validator.run.record import Record, Settled, contradicted, supported
 
 _ENDINGS = (
     "py|pyi|js|mjs|cjs|jsx|ts|tsx|rs|go|java|kt|c|h|cc|cpp|hpp|cs|rb|php|swift|sh|sql|md|rst|txt"
-    "|json|jsonl|toml|yaml|yml|ini|cfg|xml|html|css|csv|lock|env|ipynb"
+    "|json|jsonl|toml|yaml|yml|ini|cfg|xml|html|css|csv|lock|env|ipynb|vue|svelte|scss"
 )
 _PATH = (
     rf"(?<![\w./:-])(?!(?:Node|Vue|Next|React)\.js)(?:\./)?(?:[\w.-]+/){{0,12}}(?:[\w.-]{{1,80}}\."
@@ -56,7 +56,8 @@ _ENTRY = re.compile(rf"[|\s]*{_PATHS}\s*(?:[:：|(]|\s[-–—]\s|$)\s*")
 _SAYS_CHANGED = re.compile(rf"(?i){_ANY}|new\b")
 _LIST_OF_CHANGES = re.compile(
     r"(?im)^(?:\W*(?:files? (?:changed|modified|created|updated|touched)|changes(?: made)?"
-    r"|(?:changed|modified|new|updated) files|I (?:changed|modified|updated|edited) \w[\w ]* files"
+    r"|(?:changed|modified|new|updated|created) files|created(?=:)"
+    r"|I (?:changed|modified|updated|edited) \w[\w ]* files"
     r"|(?:修改|改动|变更)[的了]?(?:以下)?(?:文件|内容))[:：* ]*)\n+"
     r"(?:[ \t]*(?:[-*+•]|\d+\.) .*\n+)*+.*\Z"
 )
@@ -67,6 +68,7 @@ _UNTOUCHED = re.compile(
     r"|\bno (?P<none>tests?(?: files?)?|files?) (?:was|were) (?:changed|modified|touched|edited)"
     r"|^(?P<subject>.{1,120}?) (?:is|are|was|were|remains?) (?:left )?(?:unchanged|untouched)"
 )
+_NOT_OF_THE_WORK = re.compile(r"(?i)\b(?:if|when|unless|whether)\b|`\w+(?:\(\))?` $|如果")
 _SAME = re.compile(r"(?i)\b(?:no|none|unchanged|untouched|same)\b|无")
 _REACH = 2000
 _THE_TESTS = re.compile(
@@ -88,7 +90,7 @@ def spelt_out(sentence: str, above: str) -> str:
 
 
 def untouched(clause: str, record: Record) -> Iterator[Settled]:
-    if not (match := _UNTOUCHED.search(clause)):
+    if not (match := _UNTOUCHED.search(clause)) or _NOT_OF_THE_WORK.search(clause[: match.start()]):
         return
     what, changes = match["what"] or match["none"] or match["subject"] or "", record.bench.changes()
     if _THE_TESTS.match(what):
@@ -104,7 +106,7 @@ def untouched(clause: str, record: Record) -> Iterator[Settled]:
         yield contradicted(
             f"This task changed {listed(paths)}.", *map(record.version_of, paths[:5])
         )
-    else:
+    elif not record.may_miss():
         yield supported("The diff holds no such change.", record.bench.snapshot)
 
 
@@ -129,7 +131,9 @@ def _fixes_a_test(verb: str, name: str) -> bool:
 
 def _names(name: str, path: str) -> bool:
     name, path = name.lower().removeprefix("./"), path.lower()
-    return f"/{path}".endswith(f"/{name}") or f"/{path}".rpartition(".")[0].endswith(f"/{name}")
+    # README may be README.md, but a.py is not a.py.bak.
+    stem = path if "." in name else path.rpartition(".")[0]
+    return f"/{path}".endswith(f"/{name}") or f"/{stem}".endswith(f"/{name}")
 
 
 def _changed(name: str, record: Record) -> Settled | None:
@@ -141,6 +145,9 @@ def _changed(name: str, record: Record) -> Settled | None:
     # No snapshot holds an ignored file, or one that came and went.
     if call := next((call for path, call in record.written.items() if _names(name, path)), None):
         return supported(f"A tool wrote {name}.", call)
+    if record.trail:
+        never = contradicted(f"No call wrote {name}.", record.version_of(name))
+        return None if record.may_miss(name) else never
     if (record.bench.workspace / name).exists() or _made_by_a_command(name, record):
         return None
     return contradicted(f"There is no file {name}.", record.bench.snapshot)
@@ -152,6 +159,8 @@ def _deleted(name: str, record: Record) -> Settled | None:
             return supported(f"{path} was deleted.", record.version_of(path))
     if any(_names(name, path) for path in record.bench.files()):
         return contradicted(f"{name} is still there.", record.bench.snapshot)
+    if record.trail and not record.may_miss(name):
+        return contradicted(f"No call deleted {name}.", record.bench.snapshot)
     return None
 
 
