@@ -8,7 +8,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +39,8 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
+_IS_WHOLE = "json_extract(body, '$.carriesOut') IS NULL"
+AMONG = "IN (SELECT value FROM json_each(?))"
 _FAMILY = """
 WITH RECURSIVE family(iri) AS (
     SELECT ?
@@ -57,6 +59,22 @@ class Record(NamedTuple):
     task: str
     document: Document
     hash: bytes
+
+
+class Entry(NamedTuple):
+    """A document, ready to be appended."""
+
+    node: str
+    type: str | None
+    body: str
+
+
+Packed = tuple[bytes, bytes]
+"""A blob's hash, and its compressed text."""
+
+
+def pack(body: bytes, level: int = 3) -> Packed:
+    return hashlib.sha256(body).digest(), zlib.compress(body, level)
 
 
 def blob_iri(text: str) -> str:
@@ -98,22 +116,28 @@ class Log:
 
     def append(self, task: str, documents: Sequence[Document], blobs: Sequence[str] = ()) -> None:
         """Add the documents, and the blobs that they name, all together or not at all."""
-        bodies = [text.encode() for text in blobs]
-        packed = [(hashlib.sha256(body).digest(), zlib.compress(body, 3)) for body in bodies]
+        entries = [
+            Entry(d["@id"], type_of(d), json.dumps(d, ensure_ascii=False, separators=(",", ":")))
+            for d in documents
+        ]
+        self.append_packed(task, entries, [pack(text.encode()) for text in blobs])
+
+    def append_packed(self, task: str, entries: Sequence[Entry], blobs: Iterable[Packed]) -> None:
         with self.database.transaction() as db:
-            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed)
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs)
             last = db.execute("SELECT hash FROM heads WHERE task = ?", (task,)).fetchone()
-            link = last[0] if last else b""
-            for document in documents:
-                body = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-                link = next_link(link, body.encode())
-                db.execute(
-                    "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)",
-                    (task, document["@id"], type_of(document), body, link),
-                )
-            if documents:
+            link, rows = last[0] if last else b"", []
+            for node, kind, body in entries:
+                rows.append((task, node, kind, body, link := next_link(link, body.encode())))
+            db.executemany("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+            if entries:
                 # A chain that has lost its end is still a chain. Its head shows the loss.
                 db.execute("INSERT OR REPLACE INTO heads VALUES (?, ?)", (task, link))
+
+    def present(self, iris: Sequence[str]) -> set[str]:
+        """Those of the nodes that the log has."""
+        query = f"SELECT node FROM records WHERE node {AMONG}"
+        return {iri for (iri,) in self.database.select(query, json.dumps(iris))}
 
     def records(self, after: int, limit: int) -> list[Record]:
         return self._records("position > ? ORDER BY position LIMIT ?", after, limit)
@@ -169,6 +193,9 @@ class Log:
         """A task's nodes as they stand now, or as they stood at a position, oldest first."""
         return self._current("task = ? AND position <= ?", task, until)
 
+    def several(self, iris: Sequence[str]) -> dict[str, Document]:
+        return {node["@id"]: node for node in self._current(f"node {AMONG}", json.dumps(iris))}
+
     def of_type(self, name: str, task: str | None = None) -> list[Document]:
         """Every node of a type that is never amended, oldest first."""
         if task is None:
@@ -179,8 +206,31 @@ class Log:
         """Every task's IRI, newest first."""
         rows = self.database.select(
             "SELECT node FROM records WHERE type = 'wx:Task' "
-            "AND (? OR json_extract(body, '$.carriesOut') IS NULL) ORDER BY position DESC",
+            f"AND (? OR {_IS_WHOLE}) ORDER BY position DESC",
             with_parts,
+        )
+        return [iri for (iri,) in rows]
+
+    def tasks_by_time(self) -> list[str]:
+        """Like `tasks`, but an imported task goes by when it ran, not by when it was added."""
+        rows = self.database.select(
+            f"SELECT node FROM records WHERE type = 'wx:Task' AND {_IS_WHOLE} "
+            "ORDER BY julianday(json_extract(body, '$.createdAt')) DESC, position DESC"
+        )
+        return [iri for (iri,) in rows]
+
+    def last_task(self) -> str | None:
+        rows = self.database.select(
+            f"SELECT node FROM records NOT INDEXED WHERE type = 'wx:Task' AND {_IS_WHOLE} "
+            "ORDER BY position DESC LIMIT 1"
+        )
+        return rows[0][0] if rows else None
+
+    def tasks_beginning(self, prefix: str, *, with_parts: bool = False) -> list[str]:
+        rows = self.database.select(
+            "SELECT node FROM records WHERE type = 'wx:Task' AND task >= ? AND task < ? "
+            f"AND (? OR {_IS_WHOLE})",
+            *(prefix, prefix + "\U0010ffff", with_parts),
         )
         return [iri for (iri,) in rows]
 
