@@ -1,0 +1,51 @@
+"""Diagnosing our own tasks, of which the log knows how they ended."""
+
+from woodox.memory.log import Log
+from woodox.ontology import nodes
+from woodox.text import one_line
+from woodox.traces.diagnosis.fusion import Cause, Diagnosis, diagnose
+from woodox.traces.recorded import OWN_FORMAT, trace_of
+from woodox.traces.trace import Trace
+
+_MOST_STORED = 3
+_UNEXPLAINED = 0.1
+
+
+def diagnose_subject(log: Log, trace: Trace) -> Diagnosis:
+    """Any run that TASK|PATH names. Check's word on one of ours counts for more than its steps."""
+    task = log.node(trace.iri) if trace.iri and trace.format == OWN_FORMAT else None
+    if task and task["status"] == "completed":
+        return Diagnosis([])
+    if task and task["status"] in ("failed", "blocked"):
+        return _of_failed(trace, task["reason"])
+    return diagnose(trace)
+
+
+def causes_of(log: Log, task: str, failure: str) -> list[nodes.Cause]:
+    """The runtime's `Diagnostician`."""
+    moment = nodes.now()
+    causes = _of_failed(trace_of(log, task), failure).causes
+    return [
+        nodes.Cause(
+            created_at=moment,
+            position=position,
+            step_index=cause.step.index,
+            agent=cause.agent,
+            kind=cause.kind,
+            reason=cause.reason,
+            confidence=cause.confidence,
+            was_derived_from=(cause.step.iri or task,),
+        )
+        for position, cause in enumerate(causes[:_MOST_STORED], 1)
+    ]
+
+
+def _of_failed(trace: Trace, failure: str) -> Diagnosis:
+    found = diagnose(trace, failure)
+    if found.causes:
+        return found
+    last = next((step for step in reversed(trace.steps) if step.role == "model"), trace.steps[-1])
+    reason = f"No step shows a fault. The work stopped here: {one_line(failure, 300)}"
+    return found._replace(
+        causes=[Cause(last, last.agent or last.role, "stopped", reason, _UNEXPLAINED)]
+    )

@@ -1,0 +1,111 @@
+"""Where two runs of one task parted."""
+
+from difflib import SequenceMatcher
+from typing import Any, Literal, NamedTuple
+
+from woodox.text import one_line, plain, shared_length
+from woodox.traces.diagnosis.calls import call_key, steady
+from woodox.traces.diagnosis.run import Run, run_of
+from woodox.traces.recorded import OWN_FORMAT
+from woodox.traces.trace import Trace
+
+_SHOWN = 200
+_BEFORE_THE_DIFFERENCE = 60
+# Aligning is quadratic where calls repeat, so it looks no further than this past the parting.
+_MOST_ALIGNED = 1000
+
+
+class Move(NamedTuple):
+    """A call; or a message, between runs that call no tools."""
+
+    step: int
+    agent: str
+    call: str
+    result: str = ""
+
+
+class Divergence(NamedTuple):
+    kind: Literal["call", "result", "answer"]
+    a: Move | None
+    b: Move | None
+    """None for a run that had ended."""
+
+    def texts(self) -> list[str]:
+        """What differs, from a little before the first character that does."""
+        pair = [move[3 if self.kind == "result" else 2] if move else "" for move in self[1:]]
+        start = shared_length(*pair) - _BEFORE_THE_DIFFERENCE
+        is_cut = start > _BEFORE_THE_DIFFERENCE
+        return [one_line(f"…{text[start:]}" if is_cut else text, _SHOWN) for text in pair]
+
+    def to_dict(self) -> dict[str, Any]:
+        sides = {
+            side: move and {**_shown(move), "difference": text}
+            for side, move, text in zip("ab", self[1:], self.texts(), strict=True)
+        }
+        return {"kind": self.kind, **sides}
+
+
+class Parting(NamedTuple):
+    shared: int
+    """How many calls the two have in common at their start."""
+    divergence: Divergence | None
+    earlier_result: Divergence | None
+    """The first of the shared calls whose results differ, which may be why they parted."""
+    rejoined: Divergence | None
+    """The first call after the parting that both made."""
+    calls: tuple[int, int]
+    answers: tuple[Move | None, Move | None]
+
+
+def parting_of(first: Trace, second: Trace) -> Parting:
+    runs = run_of(first), run_of(second)
+    by_words = all(run.is_talk or not run.deeds for run in runs)
+    has_workspaces = bool(first.workspace and second.workspace)
+    a, b = (_moves(run, run.trace.workspace * has_workspaces, by_words) for run in runs)
+    shared = shared_length([move.call for move in a], [move.call for move in b])
+    pairs = zip(a[:shared], b[:shared], strict=True)
+    result = next((Divergence("result", x, y) for x, y in pairs if x.result != y.result), None)
+    last_a, last_b = (_answer(run, run.trace.workspace * has_workspaces) for run in runs)
+    parting = Parting(shared, result, None, None, (len(a), len(b)), (last_a, last_b))
+    rest_a, rest_b = (moves[shared : shared + _MOST_ALIGNED] for moves in (a, b))
+    if rest_a or rest_b:
+        divergence = Divergence("call", next(iter(rest_a), None), next(iter(rest_b), None))
+        calls_a, calls_b = ([move.call for move in rest] for rest in (rest_a, rest_b))
+        x, y, size = SequenceMatcher(None, calls_a, calls_b).get_matching_blocks()[0]
+        rejoined = Divergence("call", rest_a[x], rest_b[y]) if size else None
+        return parting._replace(divergence=divergence, earlier_result=result, rejoined=rejoined)
+    if not result and (last_a and last_a.call) != (last_b and last_b.call):
+        return parting._replace(divergence=Divergence("answer", last_a, last_b))
+    return parting
+
+
+def _moves(run: Run, workspace: str, by_words: bool) -> list[Move]:
+    if by_words:
+        said = ((turn, f"{turn.agent}: {turn.step.text}") for turn in run.spoken)
+        return [Move(t.step.index, t.agent, steady(text.strip(), workspace)) for t, text in said]
+    return [
+        Move(
+            turn.step.index,
+            turn.agent,
+            call_key(deed, workspace),
+            steady(plain(deed.action.result or ""), workspace).strip()
+            + (f"\n[exit {deed.action.exit_code}]" if deed.action.exit_code else ""),
+        )
+        for turn, deed in run.deeds
+        # Check's commands follow from Do's work, and are no choice of the run's.
+        if not (run.trace.format == OWN_FORMAT and turn.agent.startswith("check"))
+    ]
+
+
+def _answer(run: Run, workspace: str) -> Move | None:
+    for turn in reversed(run.spoken):
+        is_answer = run.trace.format != OWN_FORMAT or turn.agent.startswith("do")
+        if is_answer and turn.step.text.strip():
+            return Move(turn.step.index, turn.agent, steady(turn.step.text.strip(), workspace))
+    return None
+
+
+def _shown(move: Move) -> dict[str, Any]:
+    return move._asdict() | {
+        key: one_line(getattr(move, key), _SHOWN) for key in ("call", "result")
+    }
