@@ -1,5 +1,6 @@
 """Execution, continued: which edit the tests that fail at the end go back to."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from woodox.traces.diagnosis.signs import Sign
 from woodox.validator.cheating.tally import tally
 
 _MOST_SUSPECTS = 3
+_TRIES_OUT = re.compile(r"(?<![a-z])(?:test|spec\b|repro|debug|verify)|Tests?\.")
 _PROSE = (".md", ".rst", ".txt")
 
 
@@ -73,7 +75,8 @@ def breakage(trials: list[Trial], last: Trial) -> Iterator[Sign]:
         was, now = trials[before], trials[after]
         if not (was.passed or (runs is same and was.failures < worst)):
             continue
-        if edits := [edit for trial in trials[before + 1 : after + 1] for edit in trial.edits]:
+        edits = [edit for trial in trials[before + 1 : after + 1] for edit in trial.edits]
+        if edits and (runs is same or _changes_the_product(edits)):
             how = "passed" if was.passed else "had fewer failures"
             tests = "it" if runs is same else named(was.deed)
             outcome = (
@@ -81,7 +84,8 @@ def breakage(trials: list[Trial], last: Trial) -> Iterator[Sign]:
             )
             yield from _blame(edits, now, "broke-tests", outcome, 1 if runs is same else 0.7)
             return
-    if edits := next((trial.edits for trial in reversed(trials) if trial.edits), []):
+    batches = [trial.edits for trial in reversed(trials) if trial.edits]
+    if edits := next(filter(_changes_the_product, batches), batches and batches[0]):
         yield from _blame(edits, last, "failed-fix", f"{_fails(last)}. No later run passed", 1)
     else:
         yield Sign(last.turn, "error", f"{_fails(last)}. Nothing had been edited.", 0.7)
@@ -116,9 +120,13 @@ def _suspicion(path: str, output: str) -> float:
     if not _is_source(path):
         return 0.2
     # A failure always names the test's own file.
-    if "test" in name:
-        return 0.8
+    if _TRIES_OUT.search(name):
+        return 0.6
     return 4 if name in output else 2 if name.partition(".")[0] in output else 1
+
+
+def _changes_the_product(edits: list[tuple[Turn, str]]) -> bool:
+    return any(_suspicion(path, "") >= 1 for _, path in edits)
 
 
 def _is_source(path: str) -> bool:

@@ -19,6 +19,7 @@ _INCIDENTAL = re.compile(
     r"|\b\d{1,9}(?:\.\d{1,9} ?(?:m?s|seconds)| ?ms)\b|\bduration\w*\W{1,3}[\d.]+)"
 )
 _ABOUT_THE_CALL = {"description", "explanation", "justification", "thought", "call_id"}
+_WRAPPING = re.compile(r"(?m)^(?:</?\w+>|<returncode>.*|exit ?code: .*|\[exit .*)$|^Code output:")
 _ERROR_LINES = (
     re.compile(r"(?m)^(?:E +|FAILED .* - )?[\w.]*(?:Error|Exception)\b.*"),
     re.compile(r"(?m)^(?:E  |FAILED |FAIL\b|ERROR\b|--- FAIL).*"),
@@ -56,6 +57,7 @@ def named(deed: Deed) -> str:
 
 def error_in(text: str) -> str:
     """The line of an output that says best what went wrong."""
+    text = _WRAPPING.sub("", text)
     for pattern in _ERROR_LINES:
         if lines := pattern.findall(text):
             return one_line(re.sub(r"^E +", "", lines[-1]), 160)
@@ -63,4 +65,4 @@ def error_in(text: str) -> str:
 
 
 def error_of(deed: Deed) -> str:
-    return (error_in(deed.output) or f"exit status {deed.action.exit_code}").rstrip(".")
+    return (error_in(deed.output) or f"exit status {deed.action.exit_code}").rstrip(".:")

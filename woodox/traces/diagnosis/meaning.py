@@ -97,7 +97,7 @@ class Meaning:
         for turn in self._claimants:
             if match := _ASSUMES.search(turn.text):
                 said = _sentence(turn.text, match.start())
-                yield Sign(turn, "assumption", f'It went on without evidence: "{said}"')
+                yield Sign(turn, "assumption", f'It turned to assuming, or to working by hand: "{said}"')
 
     def _talk_off_the_goal(self) -> Iterator[Sign]:
         for turn in self._claimants if self._run.goal_terms else ():
@@ -128,4 +128,5 @@ def _unsupported(turn: Turn, new: dict[str, str]) -> str:
 
 def _sentence(text: str, at: int) -> str:
     before, after = text[max(at - 80, 0) : at], text[at : at + 200]
+    before = f"…{before.partition(' ')[2]}" if at > len(before) else before
     return one_line(_SENTENCE_END.split(before)[-1] + _SENTENCE_END.split(after)[0], 160)

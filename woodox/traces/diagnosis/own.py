@@ -2,6 +2,7 @@
 
 from woodox.memory.log import Log
 from woodox.ontology import nodes
+from woodox.runtime.result import read_task
 from woodox.text import one_line
 from woodox.traces.diagnosis.fusion import Cause, Diagnosis, diagnose
 from woodox.traces.recorded import OWN_FORMAT, trace_of
@@ -24,7 +25,9 @@ def diagnose_subject(log: Log, trace: Trace) -> Diagnosis:
 def causes_of(log: Log, task: str, failure: str) -> list[nodes.Cause]:
     """The runtime's `Diagnostician`."""
     moment = nodes.now()
-    causes = _of_failed(trace_of(log, task), failure).causes
+    # Plan has no use for a cause that only says where the work stopped.
+    find = diagnose if read_task(log, task)["status"] == "running" else _of_failed
+    causes = find(trace_of(log, task), failure).causes
     return [
         nodes.Cause(
             created_at=moment,
