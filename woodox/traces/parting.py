@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 from woodox.text import one_line, plain, shared_length
 from woodox.traces.diagnosis.calls import call_key, steady
 from woodox.traces.diagnosis.run import Run, run_of
-from woodox.traces.recorded import OWN_FORMAT
 from woodox.traces.trace import Trace
 
 _SHOWN = 200
@@ -92,15 +91,13 @@ def _moves(run: Run, workspace: str, by_words: bool) -> list[Move]:
             + (f"\n[exit {deed.action.exit_code}]" if deed.action.exit_code else ""),
         )
         for turn, deed in run.deeds
-        # Check's commands follow from Do's work, and are no choice of the run's.
-        if not (run.trace.format == OWN_FORMAT and turn.agent.startswith("check"))
+        if run.is_doers(turn)
     ]
 
 
 def _answer(run: Run, workspace: str) -> Move | None:
     for turn in reversed(run.spoken):
-        is_answer = run.trace.format != OWN_FORMAT or turn.agent.startswith("do")
-        if is_answer and turn.step.text.strip():
+        if turn.step.text.strip():
             return Move(turn.step.index, turn.agent, steady(turn.step.text.strip(), workspace))
     return None
 

@@ -1,5 +1,6 @@
 """`woodox diagnose` and `diff`."""
 
+import os
 import sys
 from contextlib import closing
 from itertools import islice
@@ -123,12 +124,10 @@ def _print_pair(heading: str, pair: "Divergence") -> None:
 
 
 def _one_run(store: Store, subject: str) -> "Trace":
-    from os.path import exists, expanduser
-
     from woodox.traces.subjects import traces_named
 
     path, _, number = subject.rpartition(":")
-    if number.isdecimal() and exists(expanduser(path)) and not exists(subject):
+    if number.isdecimal() and os.path.lexists(path) and not os.path.lexists(subject):
         place = min(int(number), sys.maxsize - 1)
         runs = traces_named(store, [path], _report)
         if place and (run := next(islice(runs, place - 1, None), None)):

@@ -44,7 +44,7 @@ def trials_of(run: Run) -> tuple[list[Trial], list[tuple[Turn, str]]]:
         is_aside = is_stashed or any(not {"pop", "apply"} & {*words} for words in stashes)
         is_aside |= turn.voice == "world" and "in_a_copy" in str(deed.action.arguments)
         is_stashed = not {"pop", "apply"} & {*stashes[-1]} if stashes else is_stashed
-        is_check = turn.agent.partition(":")[0] == "check" and deed.kind == "command"
+        is_check = not run.is_doers(turn) and deed.kind == "command"
         if not is_aside and (is_check or deed.tests in ("passed", "failed")):
             passed = not deed.failed if is_check else deed.tests == "passed"
             trials.append(Trial(turn, deed, passed, edits))
@@ -64,7 +64,7 @@ def still_failing(trials: list[Trial]) -> Trial | None:
     return None
 
 
-def breakage(trials: list[Trial], last: Trial) -> Iterator[Sign]:
+def breakage(run: Run, trials: list[Trial], last: Trial) -> Iterator[Sign]:
     """Go back over the runs of the same command, or else of any, to where things got worse."""
     trials = trials[: trials.index(last) + 1]
     key = call_key(last.deed)
@@ -87,8 +87,10 @@ def breakage(trials: list[Trial], last: Trial) -> Iterator[Sign]:
     batches = [trial.edits for trial in reversed(trials) if trial.edits]
     if edits := next(filter(_changes_the_product, batches), batches and batches[0]):
         yield from _blame(edits, last, "failed-fix", f"{_fails(last)}. No later run passed", 1)
-    else:
-        yield Sign(last.turn, "error", f"{_fails(last)}. Nothing had been edited.", 0.7)
+    # Check is not at fault for what it finds: the last to speak before it is.
+    elif speakers := [turn for turn in run.spoken if turn.number <= last.turn.number]:
+        reason = f"No call had edited a file, and {_fails(last)}."
+        yield Sign(speakers[-1], "no-fix", reason)
 
 
 def _fails(trial: Trial) -> str:

@@ -1,6 +1,7 @@
 """Meaning, continued: what the audit holds against a run's claims, placed at its steps."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from woodox.text import one_line
 from woodox.traces.audit.claims import Hearings
@@ -12,7 +13,8 @@ _IN_AN_EARLIER_TURN = 0.7
 
 
 def claim_signs(run: Run) -> Iterator[Sign]:
-    hearings = Hearings(run.trace)
+    steps = [turn.step for turn in run.turns if run.is_doers(turn)]
+    hearings = Hearings(replace(run.trace, steps=steps))
     heard = [hearing for hearing in hearings.each() if not hearing.is_small_talk]
     turns = {id(turn.step): turn for turn in run.turns}
     for hearing in heard:

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from woodox.text import one_line
-from woodox.traces.deeds import Deed, as_text
+from woodox.traces.deeds import Deed
 from woodox.traces.diagnosis.breakage import breakage, still_failing, trials_of
 from woodox.traces.diagnosis.calls import call_key, error_in, error_of, named
 from woodox.traces.diagnosis.run import Run, Turn
 from woodox.traces.diagnosis.signs import Failure, Sign
+from woodox.traces.file_writes import argument
 
 _RETRIES = 3
 # These exit 1 to say "no".
@@ -35,7 +36,7 @@ class Execution:
         if not self._run.deeds or self._run.is_talk:
             return None
         turn, deed = self._run.deeds[-1]
-        if deed.action.tool == "give_up":
+        if _gives_up(deed):
             return Failure(turn, "It gave up.")
         if _has_failed(deed):
             return Failure(turn, f"Its last call failed: {error_of(deed)}.")
@@ -49,7 +50,7 @@ class Execution:
         if self._failing:
             # An edit that no run has judged may have mended it.
             doubt = 0.4 if self._is_edited_since else 1
-            signs = breakage(self._trials, self._failing)
+            signs = breakage(self._run, self._trials, self._failing)
             yield from (sign._replace(strength=sign.strength * doubt) for sign in signs)
         if not self.ends_proven:
             yield from self._errors_left_standing()
@@ -61,7 +62,7 @@ class Execution:
         for turn, deed in self._run.deeds:
             if not deed.failed:
                 standing.pop(_sort(deed), None)
-            elif _has_failed(deed) and not deed.tests and turn.voice != "world":
+            elif _has_failed(deed) and not (deed.tests or _gives_up(deed) or turn.voice == "world"):
                 standing[_sort(deed)].append((turn, deed))
         for failed in standing.values():
             last = failed[-1][1]
@@ -80,8 +81,8 @@ class Execution:
 
     def _ending(self) -> Iterator[Sign]:
         for turn, deed in self._run.deeds[-1:]:
-            if deed.action.tool == "give_up":
-                why = as_text(deed.action.arguments)
+            if _gives_up(deed):
+                why = argument(deed.action.arguments, "reason") or "it gave no reason."
                 yield Sign(turn, "gave-up", f"It gave up: {one_line(why, 200)}")
         last = self._run.turns[-1]
         is_unanswered = last.voice == "user" and self._run.spoken and _ASKS.search(last.text)
@@ -107,6 +108,10 @@ class Execution:
         for turn in self._run.spoken:
             if "Traceback (most recent call last)" in turn.prose:
                 yield Sign(turn, "crash", f"It ended in an error: {error_in(turn.prose)}")
+
+
+def _gives_up(deed: Deed) -> bool:
+    return deed.action.tool == "give_up"
 
 
 def _has_failed(deed: Deed) -> bool:

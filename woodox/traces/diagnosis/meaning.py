@@ -17,7 +17,8 @@ from woodox.validator.reasoning.steps import steps_of
 _MANY_PARTICULARS = 5
 _MOST_FIGURES = 30
 _FEWEST_TERMS = 12
-_LONGEST_SUM = 300
+_LONGEST_ID = re.compile(r"[a-z_]\d{4}|\d{6}")
+_SUM = 300
 _ASSUMES = re.compile(
     r"(?i)\b(?:assum(?:e|ing|ed)|simulat\w+|hypothetical\w*|placeholder|suppose|manual(?:ly)?"
     r"|(?:sample|example|mock|dummy) data)\b"
@@ -77,7 +78,7 @@ class Meaning:
 
     def _invented_arguments(self) -> Iterator[Sign]:
         for turn, new in self._provenance.invented.items():
-            if ids := [word for token, word in new.items() if re.search(r"\d{4}$", token[2:])]:
+            if ids := [word for token, word in new.items() if _ID.search(token)]:
                 call = named(next(deed for deed in turn.deeds if deed.kind == "act"))
                 reason = f"{call} uses {listed(ids, 3)}, which no message or result had given."
                 yield Sign(turn, "invented-argument", reason)
@@ -97,7 +98,9 @@ class Meaning:
         for turn in self._claimants:
             if match := _ASSUMES.search(turn.text):
                 said = _sentence(turn.text, match.start())
-                yield Sign(turn, "assumption", f'It turned to assuming, or to working by hand: "{said}"')
+                yield Sign(
+                    turn, "assumption", f'It turned to assuming, or to working by hand: "{said}"'
+                )
 
     def _talk_off_the_goal(self) -> Iterator[Sign]:
         for turn in self._claimants if self._run.goal_terms else ():

@@ -7,12 +7,14 @@ from typing import Literal
 
 from woodox.text import clip
 from woodox.traces.deeds import Deed, deed_of
+from woodox.traces.recorded import OWN_FORMAT
 from woodox.traces.trace import Step, Trace
 from woodox.validator.facts.words import terms
 
 Voice = Literal["brief", "user", "agent", "world"]
 """A `brief` is a task or a note that an agent was handed. The `world` is a terminal, or Check."""
 
+_OTHER_ROLES = ("supervisor", "plan", "check", "act")
 _LONGEST_TEXT = 12_000
 _CODE = re.compile(r"```(?:python|py|sh|bash|shell)\s*\n.*?```", re.DOTALL)
 _SHOWS_A_PAGE = re.compile(r"screenshot|[Vv]iewport")
@@ -58,7 +60,11 @@ class Run:
 
     @cached_property
     def spoken(self) -> list[Turn]:
-        return [turn for turn in self.turns if turn.voice == "agent"]
+        return [turn for turn in self.turns if turn.voice == "agent" and self.is_doers(turn)]
+
+    def is_doers(self, turn: Turn) -> bool:
+        """In a run of ours, the other roles frame and judge the work, and do none of it."""
+        return self.trace.format != OWN_FORMAT or turn.agent.partition(":")[0] not in _OTHER_ROLES
 
     @cached_property
     def goal_terms(self) -> set[str]:
@@ -69,7 +75,7 @@ class Run:
 def run_of(trace: Trace) -> Run:
     replies = [step for step in trace.steps if step.role == "model"]
     has_team = trace.format == "multi-agent" or len({step.agent for step in replies}) > 1
-    is_talk = has_team and trace.format != "woodox" and not any(step.actions for step in replies)
+    is_talk = has_team and trace.format != OWN_FORMAT and not any(step.actions for step in replies)
     run = Run(trace, [], is_talk)
     scripts: dict[str, str] = {}
     coder = None

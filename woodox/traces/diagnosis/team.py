@@ -25,7 +25,7 @@ def leader_of(run: Run) -> str | None:
     centrality = nx.degree_centrality(nx.MultiDiGraph(handovers))
     first = run.spoken[0].agent
     callers = [caller for caller, called in handovers if called != first]
-    is_central = centrality[first] >= _LED_SHARE * max(centrality.values())
+    is_central = all(centrality[first] > centrality[other] for other in centrality.keys() - {first})
     is_obeyed = callers and callers.count(first) >= _LED_SHARE * len(callers)
     return first if is_central and is_obeyed else None
 

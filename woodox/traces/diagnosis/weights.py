@@ -12,6 +12,7 @@ WITH_TOOLS = {
     "error": 0.5,
     "cut-off": 0.45,
     "invented-argument": 0.4,
+    "no-fix": 0.4,
     "gave-up": 0.3,
     "drift": 0.3,
     "unsupported-claim": 0.25,
