@@ -141,7 +141,7 @@ def test_labels_are_not_read():
 
 
 def test_one_bad_edit_among_five_thousand_steps():
-    good = [(edit(f"m{n}.py"), pytest_says(GREEN)) for n in range(2000)]
+    good = [(edit(f"m{n % 20}.py", f"x = {n}"), pytest_says(GREEN)) for n in range(2000)]
     steps = [*(step for pair in good for step in pair), edit("calc.py")]
     steps += [bash(f"cat m{n}.py", f"value {n}") for n in range(998)]
     assert found(*steps, pytest_says(RED)) == [(4001, "broke-tests")]

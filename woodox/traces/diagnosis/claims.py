@@ -10,12 +10,14 @@ from woodox.traces.diagnosis.signs import Sign
 
 # A later turn may have made it good.
 _IN_AN_EARLIER_TURN = 0.7
+_MOST_TURNS = 200
 
 
 def claim_signs(run: Run) -> Iterator[Sign]:
     steps = [turn.step for turn in run.turns if run.is_doers(turn)]
     hearings = Hearings(replace(run.trace, steps=steps))
-    heard = [hearing for hearing in hearings.each() if not hearing.is_small_talk]
+    is_long = sum(step.role == "user" for step in steps) > _MOST_TURNS
+    heard = [hearing for hearing in hearings.each(only_last=is_long) if not hearing.is_small_talk]
     turns = {id(turn.step): turn for turn in run.turns}
     for hearing in heard:
         strength = 1 if hearing is heard[-1] else _IN_AN_EARLIER_TURN

@@ -17,8 +17,8 @@ from woodox.validator.reasoning.steps import steps_of
 _MANY_PARTICULARS = 5
 _MOST_FIGURES = 30
 _FEWEST_TERMS = 12
-_LONGEST_ID = re.compile(r"[a-z_]\d{4}|\d{6}")
-_SUM = 300
+_LONGEST_SUM = 300
+_ID = re.compile(r"[a-z_]\d{4}|\d{6}")
 _ASSUMES = re.compile(
     r"(?i)\b(?:assum(?:e|ing|ed)|simulat\w+|hypothetical\w*|placeholder|suppose|manual(?:ly)?"
     r"|(?:sample|example|mock|dummy) data)\b"

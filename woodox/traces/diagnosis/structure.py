@@ -1,6 +1,7 @@
 """The view of structure: the provenance path to the failure, centrality, and loops."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -58,10 +59,12 @@ class Structure:
         """Stretches in which no call, with its result, is new, and which go round a cycle."""
         seen: dict[int, Turn] = {}
         idle: list[tuple[int, Turn, Deed]] = []
-        for turn, deed in self._run.deeds:
+        calls = [call_key(deed) for _, deed in self._run.deeds]
+        times = Counter(calls)
+        for call, (turn, deed) in zip(calls, self._run.deeds, strict=True):
             if turn.voice == "world" or _WAITS.search(deed.command or deed.action.tool):
                 continue
-            key = hash((call_key(deed), steady(deed.output)))
+            key = hash((call, steady(deed.output) if times[call] > 1 else ""))
             if key in seen:
                 idle.append((key, turn, deed))
                 continue
