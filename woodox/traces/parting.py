@@ -31,7 +31,8 @@ class Divergence(NamedTuple):
 
     def texts(self) -> list[str]:
         """What differs, from a little before the first character that does."""
-        pair = [move[3 if self.kind == "result" else 2] if move else "" for move in self[1:]]
+        field = "result" if self.kind == "result" else "call"
+        pair: list[str] = [getattr(move, field, "") for move in self[1:]]
         start = shared_length(*pair) - _BEFORE_THE_DIFFERENCE
         is_cut = start > _BEFORE_THE_DIFFERENCE
         return [one_line(f"…{text[start:]}" if is_cut else text, _SHOWN) for text in pair]

@@ -145,3 +145,9 @@ def test_one_bad_edit_among_five_thousand_steps():
     steps = [*(step for pair in good for step in pair), edit("calc.py")]
     steps += [bash(f"cat m{n}.py", f"value {n}") for n in range(998)]
     assert found(*steps, pytest_says(RED)) == [(4001, "broke-tests")]
+
+
+def test_a_task_that_comes_under_an_agents_name_is_given_and_not_claimed():
+    steps = [says("Your task: check that it is 1280 m.", "Lead"), says("It is 1280 m.", "Checker")]
+    [cause] = diagnose(Trace("multi-agent", "key", steps)).causes
+    assert (cause.agent, cause.kind) == ("Lead", "brief")

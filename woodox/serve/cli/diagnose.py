@@ -63,7 +63,7 @@ def diff(a: str, b: str, store: str | None, as_json: bool) -> None:
     traces = _one_run(place, a), _one_run(place, b)
     parting = parting_of(*traces)
     with closing(place.open_log()) as log:
-        sides = {
+        sides: dict[str, dict[str, Any]] = {
             side: _ending(log, trace)
             | {"calls": calls, "answer": last and one_line(last.call, 200)}
             for side, trace, calls, last in zip(

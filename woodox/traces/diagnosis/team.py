@@ -22,7 +22,7 @@ def leader_of(run: Run) -> str | None:
     handovers = [(a.agent, b.agent) for a, b in pairwise(run.spoken)]
     if not handovers or not any(turn.voice == "user" for turn in run.turns):
         return None
-    centrality = nx.degree_centrality(nx.MultiDiGraph(handovers))
+    centrality: dict[str, float] = nx.degree_centrality(nx.MultiDiGraph(handovers))
     first = run.spoken[0].agent
     callers = [caller for caller, called in handovers if called != first]
     is_central = all(centrality[first] > centrality[other] for other in centrality.keys() - {first})

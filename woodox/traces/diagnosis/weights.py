@@ -21,17 +21,17 @@ WITH_TOOLS = {
 
 # In a talk among agents: log-odds. benchmarks/diagnosis.py fits and prints them.
 IN_TALK = {
-    "brief": -0.29,
-    "leader": -0.09,
-    "earliness": 0.79,
-    "bearing": 0.21,
-    "origin": 1.02,
+    "brief": 0.56,
+    "leader": -0.12,
+    "earliness": 0.59,
+    "bearing": 0.88,
+    "origin": 0.77,
     "error": 1.0,
-    "crash": 1.29,
+    "crash": 1.4,
     "loop": 0.5,
-    "no-progress": 1.4,
-    "unsupported-claim": 0.89,
-    "assumption": 1.7,
+    "no-progress": 1.23,
+    "unsupported-claim": 1.06,
+    "assumption": 0.96,
     "miscalculation": 0.5,
     "drift": 0.0,
 }
