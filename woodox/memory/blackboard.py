@@ -3,14 +3,19 @@
 import copy
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from woodox.errors import UsageError
 from woodox.memory.log import BLOB, END, Log
-from woodox.memory.querying import Moment, answer_query
+from woodox.memory.querying import Answer, Moment, answer_query
 from woodox.memory.store import Store
+from woodox.memory.tables import data_frame
 from woodox.ontology.terms import CONTEXT, PREFIXES, WX, Document, links
 from woodox.text import inert, one_line
+
+if TYPE_CHECKING:
+    from networkx import MultiDiGraph
+    from pandas import DataFrame
 
 _TASK = f"{WX}task:"
 _PYTHON_TYPES: dict[str, Callable[[str], Any]] = {
@@ -45,9 +50,7 @@ class Blackboard:
         ASK gives one row, `{"boolean": ...}`.
         `task` narrows the graph to one task, and `at` to how that stood at the end of a step.
         """
-        moment = moment_of(self._log, task, at)
-        answer = answer_query(self._store, sparql, self._query_timeout, values, moment=moment)
-        results = answer.results()
+        results = self._answer(sparql, values, task, at).results()
         if "boolean" in results:
             return [{"boolean": results["boolean"]}]
         names = results["head"]["vars"]
@@ -55,6 +58,40 @@ class Blackboard:
             {name: _python_value(row[name]) if name in row else None for name in names}
             for row in results["results"]["bindings"]
         ]
+
+    def dataframe(
+        self,
+        sparql: str,
+        values: Mapping[str, str] | None = None,
+        *,
+        task: str | None = None,
+        at: int | None = None,
+    ) -> "DataFrame":
+        """`query` as a pandas data frame, with typed columns. It needs the `data` extra."""
+        return data_frame(self._answer(sparql, values, task, at).results())
+
+    def network(
+        self,
+        sparql: str | None = None,
+        values: Mapping[str, str] | None = None,
+        *,
+        task: str | None = None,
+        at: int | None = None,
+    ) -> "MultiDiGraph[Any]":
+        """A networkx graph of a query's result or, with no query, of a task and its parts."""
+        from woodox.memory import networks
+
+        if sparql is None:
+            moment = moment_of(self._log, "last" if task is None else task, at)
+            assert moment
+            return networks.task_network(self._log, *moment)
+        return networks.answer_network(self._answer(sparql, values, task, at), _python_value)
+
+    def _answer(
+        self, sparql: str, values: Mapping[str, str] | None, task: str | None, at: int | None
+    ) -> Answer:
+        moment = moment_of(self._log, task, at)
+        return answer_query(self._store, sparql, self._query_timeout, values, moment=moment)
 
     def get_node(self, iri: str, *, at: int | None = None) -> Document:
         """One node as JSON-LD, with its context inline and any large text in full."""

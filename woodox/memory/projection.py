@@ -19,7 +19,7 @@ from woodox.text import clip, estimate_tokens, one_line
 
 _QUERIES = Path(__file__).with_name("projections")
 _NEEDS = {
-    "plan": ("frame", "failures", "violations"),
+    "plan": ("frame", "failures", "violations", "causes"),
     "do": ("frame", "plan", "failures", "violations"),
     "check": ("frame",),
     "act": ("frame",),

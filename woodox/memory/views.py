@@ -29,7 +29,8 @@ def outline(log: Log, task: str) -> pyoxigraph.Store:
             found[iri] = node
             for key in _FOLLOWED.get(node["@type"][0], ()):
                 wanted += values(node, key)
-    return _as_triples([*found.values(), *log.of_type("wx:GateReport", task)])
+    findings = [*log.of_type("wx:GateReport", task), *log.of_type("wx:Cause", task)]
+    return _as_triples([*found.values(), *findings])
 
 
 def whole(log: Log, task: str) -> pyoxigraph.Store:

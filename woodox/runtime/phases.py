@@ -15,6 +15,7 @@ from woodox.errors import AgentFailed, BudgetSpent, ModelError, PlanIsWrong, Sto
 from woodox.memory import views
 from woodox.memory.blackboard import read_whole
 from woodox.ontology.nodes import Claim, GateName, GateReport, Phase, Status, Verdict
+from woodox.runtime.diagnosing import store_diagnosis
 from woodox.runtime.outcome import outcome
 from woodox.runtime.raising import after_failure, for_want_of_tools, raise_level
 from woodox.runtime.standing import Standing
@@ -76,6 +77,8 @@ class Phases:
         desk, now = self._desk, self.standing
         self._enter("plan", "planning")
         has_tries = now.refused_plans < _PLAN_TRIES
+        if (now.trouble or now.verdict) and not now.refused_plans:
+            store_diagnosis(desk.graph, now.trouble or "Check found the criteria unmet.")
         try:
             if team := team_for(self._crew):
                 steps = team.plan(now.trouble, self._check_agent.opening_failure, has_tries)

@@ -6,6 +6,7 @@ from typing import Any
 from woodox.memory.blackboard import read_whole
 from woodox.memory.log import Log
 from woodox.ontology.terms import Document
+from woodox.runtime.diagnosing import stored_causes
 from woodox.runtime.result import read_task
 
 
@@ -23,6 +24,7 @@ def read_proof(log: Log, iri: str) -> dict[str, Any]:
         "workspace_hash": snapshot.get("workspaceHash"),
         "claims": [_claim(log, claim) for claim in _nodes(log, verdict, "claim")],
         "steps": [_step(log, node) for node in log.nodes(iri) if "subtask" in node],
+        "causes": stored_causes(log, iri) if task["status"] in ("failed", "blocked") else [],
         "raised": [e["text"] for e in log.of_type("wx:Event", iri) if e["kind"] == "level-raised"],
         "gates": [
             {"gate": gate, "conforms": node["conforms"], "violations": node.get("violation", [])}

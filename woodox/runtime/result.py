@@ -86,10 +86,15 @@ def read_task(log: Log, iri: str) -> Document:
     return task
 
 
+def is_imported(task: Document) -> bool:
+    """From another agent's trace or, marked by `@index`, from another store."""
+    return "format" in task or "@index" in task
+
+
 def demand_own(task: Document) -> Document:
-    if "format" in task:
+    if is_imported(task):
         raise UsageError(
-            f"{task['@id']} was imported from another agent's trace, so Woodox can only read it. "
+            f"{task['@id']} was imported, so Woodox can only read it. "
             "Use `woodox show`, `audit` or `diagnose`, or start a task with `woodox run`."
         )
     return task
@@ -151,7 +156,8 @@ def _result(task: Document, **rest: Any) -> TaskResult:
         task=task["@id"],
         **{key: task[key] for key in words},
         created_at=task["createdAt"],
-        resumable=task["status"] == "paused" or task.get("resumable", False),
+        resumable=not is_imported(task)
+        and (task["status"] == "paused" or task.get("resumable", False)),
         **rest,
     )
 

@@ -30,7 +30,7 @@ from woodox.runtime.executions import last_set_up, untrusted
 from woodox.runtime.fork import branch_off
 from woodox.runtime.place import own_workspace
 from woodox.runtime.replay import Recording
-from woodox.runtime.result import TaskResult, read_result, read_task
+from woodox.runtime.result import TaskResult, demand_own, read_result, read_task
 from woodox.runtime.steering import demand_unfinished
 from woodox.runtime.task_run import TaskRun
 from woodox.runtime.team.council import seated
@@ -286,7 +286,7 @@ class Runtime:
         return read_task(log, resolve(log, reference))
 
     def _whole(self, reference: str) -> Document:
-        demand_whole(task := self._task(reference))
+        demand_whole(task := demand_own(self._task(reference)))
         return task
 
     def _runnable(self, reference: str) -> Document:

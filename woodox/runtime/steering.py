@@ -10,7 +10,7 @@ from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Event, Intervention, Task, now
 from woodox.runtime.leftovers import clear_away
-from woodox.runtime.result import read_task
+from woodox.runtime.result import demand_own, read_task
 from woodox.text import one_line
 from woodox.tools.secrets import without_own_secrets
 
@@ -91,6 +91,6 @@ def demand_unfinished(task: Task) -> None:
 
 
 def _unfinished(log: Log, task: str) -> TaskGraph:
-    read_task(log, task)
+    demand_own(read_task(log, task))
     demand_unfinished((graph := TaskGraph.reopen(log, task)).task)
     return graph

@@ -21,6 +21,7 @@ from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Execution, Node, Note, Status, Task, now
 from woodox.runtime.depot import Equipment
 from woodox.runtime.desks import set_up_desk
+from woodox.runtime.diagnosing import store_diagnosis
 from woodox.runtime.ending import Ending
 from woodox.runtime.executions import new_execution
 from woodox.runtime.leftovers import clear_away, forget_old_place
@@ -148,6 +149,8 @@ class TaskRun:
                 if not (desk.is_led("do") or desk.settings.has_outside_agent):
                     demand_room(desk)
                 run_topology(graph, phases)
+            if graph.task.status in ("failed", "blocked"):
+                store_diagnosis(graph, graph.task.reason)
         finally:
             monitor.budgets.count(None)
             with contextlib.suppress(DiskFull):

@@ -22,7 +22,7 @@ from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Snapshot, Task, ToolCall, Undo, now
 from woodox.runtime.place import own_workspace
-from woodox.runtime.result import read_task
+from woodox.runtime.result import demand_own, read_task
 from woodox.settings.sources import existing_workspace
 from woodox.text import counted
 from woodox.tools.gate import WRITES_NOTHING
@@ -46,7 +46,7 @@ class Undone:
 
 def undo_task(store: Store, log: Log, task_iri: str, workspace: str | None = None) -> Undone:
     """`workspace` is for one that has moved, or for a copy of it."""
-    demand_whole(node := read_task(log, task_iri))
+    demand_whole(node := demand_own(read_task(log, task_iri)))
     task = Task.model_validate(node)
     if task.start_snapshot is None:
         return Undone(_NOTHING)

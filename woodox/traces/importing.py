@@ -11,6 +11,7 @@ from woodox.encoding import MEGABYTE
 from woodox.errors import UsageError
 from woodox.memory.imported_files import known_files
 from woodox.memory.store import Store
+from woodox.traces.export.bundle import Bundle
 from woodox.traces.formats.detection import FORMATS
 from woodox.traces.formats.span_pool import SpanPool
 from woodox.traces.intake import Imported, Intake
@@ -89,9 +90,13 @@ class _Run:
             (each.weight, partial(of_source, each, self._masker, watch[is_streamed(each.weight)]))
             for each in sources
         )
+        has_clashed = False
         for item in self._pool.results(jobs):
             if isinstance(item, Ending):
-                self._end(item)
+                self._end(item._replace(is_refused=True) if has_clashed else item)
+                has_clashed = False
+            elif isinstance(item, Bundle):
+                has_clashed |= not self._intake.restore(item)
             elif isinstance(item, Spans):
                 self._spans.add(item.run, (item.data, item.written))
             else:

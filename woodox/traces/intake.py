@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from woodox.memory.imported_files import note_file
 from woodox.memory.log import Log
 from woodox.memory.store import Store
+from woodox.traces.export.bundle import Bundle
 from woodox.traces.packing import Parcel
 from woodox.traces.preparing import Ending
 from woodox.traces.storing import Stored, store_parcel
@@ -70,6 +71,16 @@ class Intake:
             self._size += item.size + len(item.task.body) + sum(map(len, item.blobs.values()))
         if self._size > _BATCH_BYTES:
             self.flush()
+
+    def restore(self, bundle: Bundle) -> bool:
+        """Add a task from one of our own exports. False if it clashes with the store."""
+        from woodox.traces.export.restoring import restore
+
+        self.flush()
+        if stored := restore(self.log, bundle, self.report):
+            self.has_runs = True
+            self.count(stored)
+        return stored is not None
 
     def flush(self) -> None:
         if not self._items:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from woodox.encoding import MEGABYTE
 from woodox.errors import UsageError
 from woodox.memory.imported_files import Notes
+from woodox.traces.export.bundle import Bundle
+from woodox.traces.export.reader import ExportReader
 from woodox.traces.formats.otel import read_pool
 from woodox.traces.formats.span_pool import SpanPool
 from woodox.traces.masking import Masker
@@ -39,10 +41,11 @@ class Ending(NamedTuple):
 
 def of_source(
     each: Stamped, masker: Masker, on_read: Callable[[int], None] | None = None
-) -> Iterator[Parcel | Spans | Ending]:
+) -> Iterator[Parcel | Bundle | Spans | Ending]:
     problems, has_runs, is_refused = list[str](), False, False
     with SpooledTemporaryFile(16 * MEGABYTE) as spool:
-        reading = _Reading(problems.append, SpanPool(spool), None)
+        exports = ExportReader(problems.append)
+        reading = _Reading(problems.append, SpanPool(spool), exports)
         traces = map(reading.finished, reading.read(each.source, on_read or (lambda size: None)))
         try:
             for parcel in _parcels(traces, masker, each.written, problems):
@@ -51,6 +54,8 @@ def of_source(
         except UsageError as error:
             problems.append(str(error))
             is_refused = True
+        has_runs |= bool(exports.bundles)
+        yield from exports.bundles
         for run, spans in reading.spans.drain():
             yield Spans(run, marshal.dumps(spans), each.written)
     problems += [f"{path}: no trace is in it." for path in reading.passed]

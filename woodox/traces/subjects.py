@@ -9,6 +9,8 @@ from woodox.errors import UsageError
 from woodox.memory.blackboard import resolve_task
 from woodox.memory.store import Store
 from woodox.text import one_line
+from woodox.traces.export.reader import ExportReader
+from woodox.traces.export.restoring import as_trace
 from woodox.traces.masking import Masker
 from woodox.traces.reading import read_traces
 from woodox.traces.recorded import trace_of
@@ -34,6 +36,10 @@ def traces_named(
         masker = Masker()
         for each in named:
             if isinstance(each, Path):
-                yield from (masker.trace(trace)[0] for trace in read_traces([each], on_problem))
+                traces = read_traces(
+                    [each], on_problem, graphs=(exports := ExportReader(on_problem))
+                )
+                yield from (masker.trace(trace)[0] for trace in traces)
+                yield from map(as_trace, exports.bundles)
             else:
                 yield trace_of(log, each)

@@ -7,11 +7,13 @@ from woodox.memory.upkeep.integrity import Problem
 
 
 def named_trees(log: Log) -> dict[str, set[str]]:
-    """Each task's workspace hashes."""
+    """Each task's workspace hashes. One that came from an export left its snapshots behind."""
     trees: dict[str, set[str]] = {}
     for task, tree in log.database.select(
         "SELECT DISTINCT task, json_extract(body, '$.workspaceHash') AS tree FROM records "
-        "WHERE instr(body, '\"workspaceHash\"') AND tree IS NOT NULL"
+        "WHERE instr(body, '\"workspaceHash\"') AND tree IS NOT NULL AND task NOT IN "
+        "(SELECT task FROM records WHERE type = 'wx:Task' "
+        "AND json_type(body, '$.\"@index\"') = 'text')"
     ):
         trees.setdefault(task, set()).add(tree)
     return trees

@@ -82,6 +82,7 @@ def _branches(proof: dict[str, Any]) -> list[_Branch]:
     branches += map(_step, proof.get("steps", ()))
     branches += [_Branch(f"Raised: {words}", colour="dim") for words in proof.get("raised", ())]
     branches += [_Branch(finding, colour="yellow") for finding in proof["findings"]]
+    branches += map(_cause, proof.get("causes", ()))
     refusals = ((gate["gate"], words) for gate in proof["gates"] for words in gate["violations"])
     return branches + [
         _Branch(f"The {g} gate refused: {words}", colour="dim") for g, words in refusals
@@ -93,6 +94,11 @@ def _step(step: dict[str, Any]) -> _Branch:
     below = [_Branch(step["reason"]), _Branch("", step["task"], "dim")] if step["task"] else []
     colour = "red" if step["disposition"] == "failed" else None
     return _Branch(f"step {step['id']}: {state}", colour=colour, below=below)
+
+
+def _cause(cause: dict[str, Any]) -> _Branch:
+    words = "cause at step {step}, {agent}: {kind} (confidence {confidence:.2f})".format(**cause)
+    return _Branch(words, colour="yellow", below=[_Branch(cause["reason"])])
 
 
 def _evidence(node: dict[str, Any]) -> _Branch:

@@ -40,10 +40,10 @@ def run(
         goal = standard_input()
     if follows is not None and workspace is None:
         from woodox.runtime.place import vouched_workspace
-        from woodox.runtime.result import read_task
+        from woodox.runtime.result import demand_own, read_task
 
         with closing((store := store_here(flags["store"])).open_log()) as log:
-            earlier = read_task(log, resolve(log, follows))
+            earlier = demand_own(read_task(log, resolve(log, follows)))
         workspace = str(vouched_workspace(store, earlier["@id"], Path(earlier["workspace"])))
         flags["store"] = store.folder
 

@@ -23,6 +23,7 @@ from woodox.traces.json_stream import Record
 from woodox.traces.trace import Trace
 
 FORMATS = (
+    "Woodox's own exports, "
     "ATIF, Claude Code, Codex CLI, SWE-agent, mini-swe-agent, OpenHands, OpenTelemetry GenAI and "
     "OpenInference spans, OpenAI and Anthropic message lists, multi-agent histories, and rows of a "
     "data set that hold one of these"
