@@ -30,7 +30,7 @@ _VETOES: dict[Level, Callable[[str], bool]] = {
     "L6": urgency.is_no_emergency,
 }
 # How likely a reading must be, where a wrong one costs tools, money, time or strength of proof.
-_LEAST_FOR_LEVEL = {"L0": 0.6, "L3": 0.5, "L4": 0.55, "L5": 0.5, "L6": 0.55}
+_LEAST_FOR_LEVEL: dict[Level, float] = {"L0": 0.6, "L3": 0.5, "L4": 0.55, "L5": 0.5, "L6": 0.55}
 _LEAST_FOR_KIND = {"question": 0.6, "other": 0.5}
 _LEAST_AGAINST_A_VERB = 0.7
 _LEAST_AGAINST_A_CUE = 0.85

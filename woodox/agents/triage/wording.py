@@ -12,7 +12,7 @@ from woodox.ontology.nodes import GoalKind, Level
 
 LEVELS: tuple[Level, ...] = get_args(Level)
 KINDS: tuple[GoalKind, ...] = get_args(GoalKind)
-COLUMNS = (*LEVELS, *KINDS)
+COLUMNS: tuple[str, ...] = (*LEVELS, *KINDS)
 UNIT = 0.05
 Label = TypeVar("Label", bound=str)
 
