@@ -10,7 +10,7 @@ import numpy as np
 from woodox.traces.audit.claims import Hearings
 from woodox.traces.audit.risk import Signs, risk, signs_in
 from woodox.traces.audit.verdict import Audit, audit
-from woodox.traces.reading import read_traces
+from woodox.traces.reading.reader import read_traces
 from woodox.traces.trace import Trace
 
 SETS = ("tau-airline", "swe-bench-verified")

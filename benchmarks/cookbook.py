@@ -29,7 +29,7 @@ from woodox.memory.task_graph import TaskGraph
 from woodox.memory.totals import caught_up_totals, totals_as_of
 from woodox.ontology import nodes
 from woodox.ontology.terms import values
-from woodox.traces.storing import store_trace
+from woodox.traces.importing.storing import store_trace
 from woodox.traces.trace import Action, Step, Trace
 
 AGENTS = {"claude-code": "sonnet", "codex": "gpt", "openhands": "qwen", "swe-agent": "gemini"}

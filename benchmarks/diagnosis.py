@@ -13,7 +13,7 @@ from typing import NamedTuple
 from diagnosis_fit import Table, fit
 
 from woodox.traces.diagnosis.fusion import Cause, Views, diagnose
-from woodox.traces.reading import read_traces
+from woodox.traces.reading.reader import read_traces
 from woodox.traces.trace import Trace
 
 # The step that a floor always names, and the target.

@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from woodox.traces.reading import read_traces
+from woodox.traces.reading.reader import read_traces
 
 ROUNDS = 20
 

@@ -8,7 +8,7 @@ from support.tasks import shell, write
 from support.teams import run_team, step, workflow
 
 from woodox.memory.store import Store
-from woodox.traces.storing import store_trace
+from woodox.traces.importing.storing import store_trace
 from woodox.traces.trace import Action, Step, Trace
 
 LONG = "".join(f'line {n} 中文 "quoted" \\\n' for n in range(400))

@@ -7,7 +7,7 @@ from woodox.memory.store import Store
 from woodox.memory.upkeep.fsck import check_store
 from woodox.runtime.undo import undo_task
 from woodox.traces.export.writing import export
-from woodox.traces.importing import import_traces
+from woodox.traces.importing.importer import import_traces
 from woodox.traces.recorded import trace_of
 from woodox.traces.subjects import traces_named
 

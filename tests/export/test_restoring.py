@@ -15,7 +15,7 @@ from woodox.traces.export import statements
 from woodox.traces.export.reader import ExportReader
 from woodox.traces.export.restoring import restore
 from woodox.traces.export.writing import FORMATS, export
-from woodox.traces.reading import read_traces
+from woodox.traces.reading.reader import read_traces
 from woodox.traces.recorded import trace_of
 
 OTHER = "urn:woodox:task:" + "0" * 26

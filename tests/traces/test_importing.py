@@ -15,8 +15,9 @@ from woodox.memory.search.finding import search
 from woodox.memory.store import Store
 from woodox.memory.upkeep.integrity import log_problems
 from woodox.serve.cli import woodox
-from woodox.traces import importing, intake, workers
-from woodox.traces.importing import import_traces
+from woodox.traces.importing import importer as importing
+from woodox.traces.importing import intake, workers
+from woodox.traces.importing.importer import import_traces
 from woodox.traces.subjects import traces_named
 
 KEY = "ghp_" + "q7Zr2Lm9Xc4Vb8Nt1Kp6Wd3Hs5Jf0GyAeUoT"

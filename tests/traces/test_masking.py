@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from woodox.memory.log import Log
 from woodox.tools import secrets
-from woodox.traces.masking import encode
+from woodox.traces.importing.masking import encode
+from woodox.traces.importing.storing import store_trace
 from woodox.traces.recorded import trace_of
-from woodox.traces.storing import store_trace
 from woodox.traces.trace import Action, Step, Trace
 
 RANDOM = "q7Zr2Lm9Xc4Vb8Nt1Kp6Wd3Hs5Jf0GyAeUoT"

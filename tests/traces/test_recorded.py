@@ -7,9 +7,9 @@ import pytest
 from woodox.memory.log import Log
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology import nodes
+from woodox.traces.importing.writes import files_written
 from woodox.traces.recorded import trace_of
 from woodox.traces.trace import Action
-from woodox.traces.writes import files_written
 
 
 def at(second):

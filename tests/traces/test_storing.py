@@ -9,8 +9,8 @@ import pytest
 from woodox.memory.log import Log
 from woodox.memory.upkeep.integrity import log_problems
 from woodox.ontology import nodes
+from woodox.traces.importing.storing import store_trace
 from woodox.traces.recorded import trace_of
-from woodox.traces.storing import store_trace
 from woodox.traces.trace import Action, Step, Trace
 
 NOON = datetime(2025, 3, 4, 12, tzinfo=UTC)

@@ -24,7 +24,8 @@ def task_network(log: Log, task: str, until: int) -> "MultiDiGraph[str]":
         attributes = {"type": node["@type"][0].removeprefix("wx:")}
         for key in (key for key in node if key[0] != "@"):
             if targets := [iri for iri in links({key: node[key]}) if not iri.startswith(BLOB)]:
-                network.add_edges_from((node["@id"], target, key, {}) for target in targets)
+                for target in targets:
+                    network.add_edge(node["@id"], target, key)
             elif values(node, key):
                 attributes[key] = node[key]
         network.add_node(node["@id"], **attributes)
@@ -47,7 +48,7 @@ def _triple_network(rows: Iterable[Row]) -> "MultiDiGraph[Any]":
     network: MultiDiGraph[Any] = MultiDiGraph()
     for row in rows:
         (subject, _), (verb, _), (value, is_node) = row["subject"], row["predicate"], row["object"]
-        key = _NAMES.get(verb, verb)
+        key: str = _NAMES.get(verb) or verb
         network.add_node(subject)
         held = network.nodes[subject]
         if key == "type":
@@ -69,6 +70,7 @@ def _row_network(names: list[str], rows: Iterable[Row]) -> "MultiDiGraph[Any]":
         ends = [row[name][0] for name in names[:2] if name in row]
         network.add_nodes_from(ends)
         if len(ends) == 2:
-            key = network.add_edge(ends[0], ends[1])
-            network[ends[0]][ends[1]][key].update({n: row[n][0] for n in names[2:] if n in row})
+            network.add_edges_from(
+                [(ends[0], ends[1], {n: row[n][0] for n in names[2:] if n in row})]
+            )
     return network

@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from difflib import get_close_matches
 from pathlib import Path
@@ -17,7 +17,7 @@ import pyoxigraph
 
 from woodox.errors import UsageError, WoodoxError
 from woodox.memory import index
-from woodox.memory.log import END
+from woodox.memory.log import END, Log
 from woodox.memory.query_text import asks_for_totals
 from woodox.memory.store import Store
 from woodox.memory.totals import caught_up_totals
@@ -134,7 +134,8 @@ def _looked_up(store: Store, values: dict[str, str]) -> tuple[Moment | None, dic
 
 
 def _build_in_view(store: Store, query: str, on_progress: index.Progress) -> None:
-    folder, update = store.index, index.caught_up
+    update: Callable[[Path, Log, index.Progress], pyoxigraph.Store] = index.caught_up
+    folder = store.index
     if asks_for_totals(query):
         folder, update = store.index / index.TOTALS, caught_up_totals
     with closing(store.open_log()) as log:

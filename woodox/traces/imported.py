@@ -6,8 +6,8 @@ from typing import Any
 
 from woodox.memory.log import Log
 from woodox.ontology.terms import Document, type_of
-from woodox.traces.naming import tail
-from woodox.traces.packing import UNKNOWN_MODEL
+from woodox.traces.importing.naming import tail
+from woodox.traces.importing.packing import UNKNOWN_MODEL
 from woodox.traces.trace import Action, Step, Trace
 
 

@@ -11,8 +11,8 @@ from woodox.memory.store import Store
 from woodox.text import one_line
 from woodox.traces.export.reader import ExportReader
 from woodox.traces.export.restoring import as_trace
-from woodox.traces.masking import Masker
-from woodox.traces.reading import read_traces
+from woodox.traces.importing.masking import Masker
+from woodox.traces.reading.reader import read_traces
 from woodox.traces.recorded import trace_of
 from woodox.traces.trace import Trace
 

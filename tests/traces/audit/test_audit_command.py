@@ -11,8 +11,8 @@ from support.tasks import CALC, run_task
 from woodox.errors import UsageError
 from woodox.memory.store import Store
 from woodox.serve.cli import woodox
-from woodox.traces.reading import read_traces
-from woodox.traces.storing import store_trace
+from woodox.traces.importing.storing import store_trace
+from woodox.traces.reading.reader import read_traces
 
 LIE = [FIX, RED, "I updated calc.py. All tests pass."]
 TRUTH = [FIX, GREEN, "All tests pass."]

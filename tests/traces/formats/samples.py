@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from woodox.traces.reading import read_traces
+from woodox.traces.reading.reader import read_traces
 
 AT = "2026-01-02T03:04:05Z"
 

@@ -9,8 +9,8 @@ from traces.formats import samples
 from traces.formats.samples import read, read_one, said, write
 
 from woodox.errors import UsageError
-from woodox.traces import json_stream
-from woodox.traces.reading import read_traces
+from woodox.traces.reading import json_stream
+from woodox.traces.reading.reader import read_traces
 
 ALL = (*samples.WHOLE, *samples.SERIES)
 

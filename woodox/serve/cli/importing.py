@@ -1,22 +1,27 @@
 """`woodox import`."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from click import Command, argument, command
 
+from woodox.memory.store import Store
 from woodox.serve.cli.options import store_and_json, store_here
 from woodox.serve.cli.output import print_json, say
 from woodox.text import counted, plain
 
 if TYPE_CHECKING:
-    from woodox.traces.intake import Imported
+    from woodox.traces.importing.intake import Imported
 
 _PROBLEMS_SHOWN = 20
+_RUNS_NAMED = 5
+_SECONDS_TO_AUDIT = 2
 
 
 @command("import")
@@ -27,8 +32,8 @@ def import_(paths: tuple[str, ...], store: str | None, as_json: bool) -> int:
 
     Only what is new is added. Secrets are masked.
     """
-    from woodox.traces.importing import import_traces
-    from woodox.traces.workers import collect_seldom
+    from woodox.traces.importing.importer import import_traces
+    from woodox.traces.importing.workers import collect_seldom
 
     collect_seldom()
     with _progress_bar() as on_progress:
@@ -41,6 +46,7 @@ def import_(paths: tuple[str, ...], store: str | None, as_json: bool) -> int:
         print_json(asdict(done))
     else:
         _print_summary(done, place.folder)
+        _print_false_claims(done, place)
     return 1 if done.refused else 0
 
 
@@ -60,6 +66,24 @@ def _print_summary(done: "Imported", folder: Path) -> None:
         say(f"Skipped as unchanged: {counted(counts.unchanged_files, 'file')}.")
     if done.tasks:
         say(done.tasks[0] if len(done.tasks) == 1 else "`woodox tasks` lists them.", "dim")
+
+
+def _print_false_claims(done: "Imported", store: Store) -> None:
+    """A first look, which stores nothing. Auditing is slower than importing, so it is cut short."""
+    from woodox.traces.audit.stored import summary
+    from woodox.traces.audit.verdict import audit
+    from woodox.traces.recorded import trace_of
+
+    end = time.monotonic() + _SECONDS_TO_AUDIT
+    with closing(store.open_log()) as log:
+        tasks = takewhile(lambda _: time.monotonic() < end, reversed(done.tasks))
+        audits = [audit(trace_of(log, task)) for task in tasks]
+    if audits:
+        say(summary(audits))
+        for each in [each for each in audits if each.decision != "PASS"][:_RUNS_NAMED]:
+            say(f"  {each.task}  {each.goal[:60]}", "red")
+        rest = len(done.tasks) - len(audits)
+        say(f"`woodox audit` shows why{f', and checks the other {rest:,}' if rest else ''}.", "dim")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 from woodox.text import one_line
 from woodox.traces.audit.verdict import audit
-from woodox.traces.reading import read_traces
+from woodox.traces.reading.reader import read_traces
 from woodox.traces.trace import Step, Trace
 
 _TRANSCRIPTS = {"Stop": "transcript_path", "SubagentStop": "agent_transcript_path"}

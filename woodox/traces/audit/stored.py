@@ -7,7 +7,7 @@ from woodox.ontology.nodes import Claim, Verdict
 from woodox.runtime.result import read_task, read_verdict
 from woodox.text import counted, one_line
 from woodox.traces.audit.verdict import Audit, AuditedClaim, audit
-from woodox.traces.naming import own_iri, stem
+from woodox.traces.importing.naming import own_iri, stem
 from woodox.traces.recorded import OWN_FORMAT, trace_of
 from woodox.traces.trace import Trace
 

@@ -8,7 +8,7 @@ from woodox.encoding import MEGABYTE
 from woodox.text import inert
 from woodox.traces.export.bundle import Bundle
 from woodox.traces.export.statements import is_rdf, may_stow_a_graph, statements_in, stowed_graph
-from woodox.traces.unpacking import Unreadable, unpacked
+from woodox.traces.reading.unpacking import Unreadable, unpacked
 
 MAX_MEGABYTES = 256
 

@@ -15,10 +15,10 @@ from woodox.traces.export.assembly import Assembled, Unfit, assemble, document_o
 from woodox.traces.export.bundle import Bundle
 from woodox.traces.export.merging import news
 from woodox.traces.export.vetting import masked, vet, write
-from woodox.traces.masking import Masker
-from woodox.traces.naming import shared_iri
+from woodox.traces.importing.masking import Masker
+from woodox.traces.importing.naming import shared_iri
+from woodox.traces.importing.storing import Stored
 from woodox.traces.recorded import trace_of
-from woodox.traces.storing import Stored
 from woodox.traces.trace import Trace
 
 Report = Callable[[str], None]

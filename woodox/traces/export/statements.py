@@ -9,8 +9,8 @@ from pyoxigraph import Literal, Quad, RdfFormat
 from woodox.ontology.terms import WX
 from woodox.text import one_line
 from woodox.traces.export.stowage import KEY, unstow
-from woodox.traces.json_stream import parse
-from woodox.traces.unpacking import Unreadable
+from woodox.traces.reading.json_stream import parse
+from woodox.traces.reading.unpacking import Unreadable
 
 _JSON_LD = re.compile(rb'\s*\[?\s*\{\s*"@(?:context|graph|id|type)"')
 _TURTLE = re.compile(rb"(?i)(?:\s|#[^\n]*\n)*+(?:@?prefix\s|@?base\s|<[a-z]+:|_:)")

@@ -14,7 +14,7 @@ from woodox.ontology.terms import CONTEXT, WX, Document, links, type_of
 from woodox.text import one_line
 from woodox.traces.export.assembly import Unfit
 from woodox.traces.export.bundle import IMPORTED, Bundle, graph_of
-from woodox.traces.masking import Masker
+from woodox.traces.importing.masking import Masker
 from woodox.traces.recorded import trace_of
 
 _TASK = re.compile(rf"{WX}task:[0-9A-Z]{{26}}")

@@ -18,8 +18,8 @@ from woodox.traces.formats.fields import (
     take_time,
 )
 from woodox.traces.formats.origin import Origin
-from woodox.traces.json_stream import Record
-from woodox.traces.keys import digest, unique
+from woodox.traces.reading.json_stream import Record
+from woodox.traces.reading.keys import digest, unique
 from woodox.traces.trace import Step, Trace
 
 _LINES = {"session_meta", "response_item", "turn_context", "compacted", EVENTS}

@@ -19,7 +19,7 @@ from woodox.traces.formats import (
 )
 from woodox.traces.formats.fields import Json, decoded, objects
 from woodox.traces.formats.origin import Origin
-from woodox.traces.json_stream import Record
+from woodox.traces.reading.json_stream import Record
 from woodox.traces.trace import Trace
 
 FORMATS = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from woodox.traces.json_stream import parse
+from woodox.traces.reading.json_stream import parse
 from woodox.traces.trace import Extra, Step
 
 Json = dict[str, Any]

@@ -9,7 +9,7 @@ from woodox.traces.formats.exit_codes import exit_code_in
 from woodox.traces.formats.fields import keep, merge, objects, peek_text, take_text, take_time
 from woodox.traces.formats.messages import ROLES, role_of
 from woodox.traces.formats.origin import Origin
-from woodox.traces.json_stream import Record
+from woodox.traces.reading.json_stream import Record
 from woodox.traces.trace import Action, Step, Trace
 
 _TERMINAL = re.compile(r"computer_?terminal|(?:code_?)?executor", re.IGNORECASE)

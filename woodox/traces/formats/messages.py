@@ -19,7 +19,7 @@ from woodox.traces.formats.fields import (
     take_usage,
 )
 from woodox.traces.formats.origin import Origin
-from woodox.traces.json_stream import Record
+from woodox.traces.reading.json_stream import Record
 from woodox.traces.trace import Action, Step, Trace
 
 ROLES: dict[str, Literal["model", "user", "system", "tool"]] = {

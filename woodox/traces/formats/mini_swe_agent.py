@@ -23,7 +23,7 @@ from woodox.traces.formats.fields import (
 from woodox.traces.formats.messages import read_messages
 from woodox.traces.formats.origin import Origin
 from woodox.traces.formats.totals import charge_totals
-from woodox.traces.json_stream import Record
+from woodox.traces.reading.json_stream import Record
 from woodox.traces.trace import Action, Step, Trace
 
 _FENCES = (
@@ -105,7 +105,7 @@ def _malformed_reply(complaint: Step) -> Step:
 
 
 def _is_submission(step: Step) -> bool:
-    return peek(step.extra, "extra", "exit_status") == "Submitted"
+    return bool(peek(step.extra, "extra", "exit_status") == "Submitted")
 
 
 def _take_details(step: Step) -> None:

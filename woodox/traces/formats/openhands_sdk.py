@@ -21,8 +21,8 @@ from woodox.traces.formats.fields import (
 )
 from woodox.traces.formats.origin import Origin
 from woodox.traces.formats.totals import charge_totals
-from woodox.traces.json_stream import Record
-from woodox.traces.keys import unique
+from woodox.traces.reading.json_stream import Record
+from woodox.traces.reading.keys import unique
 from woodox.traces.trace import Action, Step, Trace
 
 STATE = "ConversationStateUpdateEvent"

@@ -7,7 +7,7 @@ from typing import Any
 
 from woodox.text import inert, one_line
 from woodox.traces.formats.span_pool import SpanPool
-from woodox.traces.keys import Keys
+from woodox.traces.reading.keys import Keys
 
 MAX_REPORTS = 20
 

@@ -13,7 +13,7 @@ from woodox.traces.formats.span_calls import kind_of, reply_of, tool_call_of
 from woodox.traces.formats.span_messages import take_prompt, take_reply
 from woodox.traces.formats.span_pool import SpanPool
 from woodox.traces.formats.spans import Span, span_of
-from woodox.traces.keys import digest
+from woodox.traces.reading.keys import digest
 from woodox.traces.trace import Action, Step, Trace
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -52,7 +52,7 @@ def _arranged(spans: list[Span]) -> list[Span]:
     ordered = sorted(by_id.values(), key=lambda span: span.at or _NEVER)
     for span in ordered:
         span.kind, span.parent = kind_of(span), by_id.get(span.parent_id)
-    outermost = []
+    outermost: list[Span] = []
     for span in ordered:
         outer = span
         for above in _ancestors(span) if span.kind == "model" else ():

@@ -112,4 +112,5 @@ def _take(span: Span, names: tuple[str, ...], event_name: str, field: str) -> An
         if name in span.attributes:
             return span.attributes.pop(name)
     events = (event["attributes"] for event in span.events if event["name"] == event_name)
-    return next(events, {}).pop(field, None)
+    attributes: dict[str, Any] = next(events, {})
+    return attributes.pop(field, None)

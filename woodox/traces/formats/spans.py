@@ -21,8 +21,8 @@ from woodox.traces.formats.fields import (
     take_time,
 )
 from woodox.traces.formats.origin import Origin
-from woodox.traces.json_stream import Record
-from woodox.traces.keys import digest
+from woodox.traces.reading.json_stream import Record
+from woodox.traces.reading.keys import digest
 from woodox.traces.trace import Trace
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")

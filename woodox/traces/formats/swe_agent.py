@@ -21,7 +21,7 @@ from woodox.traces.formats.fields import (
 from woodox.traces.formats.messages import read_messages
 from woodox.traces.formats.origin import Origin
 from woodox.traces.formats.totals import charge_totals
-from woodox.traces.json_stream import Record
+from woodox.traces.reading.json_stream import Record
 from woodox.traces.trace import Action, Step, Trace
 
 _OWN_COMMAND = re.compile(

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from woodox.memory.log import AMONG, BLOB, Entry, Log, pack
 from woodox.ontology.terms import Document
 from woodox.traces.imported import rest_of
-from woodox.traces.masking import Masker, encode
-from woodox.traces.naming import own_iri, stem, task_iri
-from woodox.traces.packing import Parcel, packed
+from woodox.traces.importing.masking import Masker, encode
+from woodox.traces.importing.naming import own_iri, stem, task_iri
+from woodox.traces.importing.packing import Parcel, packed
 from woodox.traces.trace import Trace
 
 _BLOB = re.compile(f"{BLOB}([0-9a-f]{{64}})")

@@ -13,10 +13,10 @@ from isal import isal_zlib
 from woodox.memory.log import BLOB, Entry, pack
 from woodox.ontology.terms import Document
 from woodox.text import clip, inert, one_line
-from woodox.traces.masking import Masker, encode
-from woodox.traces.naming import own_iri, shared_iri, tail, task_iri, task_stem
+from woodox.traces.importing.masking import Masker, encode
+from woodox.traces.importing.naming import own_iri, shared_iri, tail, task_iri, task_stem
+from woodox.traces.importing.writes import files_written
 from woodox.traces.trace import Action, Step, Trace
-from woodox.traces.writes import files_written
 
 UNKNOWN_MODEL = "unknown"
 _INLINE = 1500

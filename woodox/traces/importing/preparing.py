@@ -14,11 +14,11 @@ from woodox.traces.export.bundle import Bundle
 from woodox.traces.export.reader import ExportReader
 from woodox.traces.formats.otel import read_pool
 from woodox.traces.formats.span_pool import SpanPool
-from woodox.traces.masking import Masker
-from woodox.traces.naming import task_iri, task_stem
-from woodox.traces.packing import Parcel, packed
-from woodox.traces.reading import _Reading
-from woodox.traces.stamps import Stamped
+from woodox.traces.importing.masking import Masker
+from woodox.traces.importing.naming import task_iri, task_stem
+from woodox.traces.importing.packing import Parcel, packed
+from woodox.traces.importing.stamps import Stamped
+from woodox.traces.reading.reader import Reading
 from woodox.traces.trace import Trace
 
 
@@ -45,7 +45,7 @@ def of_source(
     problems, has_runs, is_refused = list[str](), False, False
     with SpooledTemporaryFile(16 * MEGABYTE) as spool:
         exports = ExportReader(problems.append)
-        reading = _Reading(problems.append, SpanPool(spool), exports)
+        reading = Reading(problems.append, SpanPool(spool), exports)
         traces = map(reading.finished, reading.read(each.source, on_read or (lambda size: None)))
         try:
             for parcel in _parcels(traces, masker, each.written, problems):
@@ -59,7 +59,7 @@ def of_source(
         for run, spans in reading.spans.drain():
             yield Spans(run, marshal.dumps(spans), each.written)
     problems += [f"{path}: no trace is in it." for path in reading.passed]
-    parents = reading._keys.parents.items()
+    parents = reading.keys.parents.items()
     notes = Notes(
         list(map(masker.mask, problems)),
         has_spans=reading.spans.added > 0,
@@ -75,7 +75,7 @@ def of_spans(run: str, shares: list[tuple[bytes, float]], masker: Masker) -> Ite
         for span in marshal.loads(data):
             pool.add(run, span)
     # Most of a service's traces have no model in them, and that is no problem.
-    traces = map(_Reading(problems.append, pool, None).finished, read_pool(pool, lambda _: None))
+    traces = map(Reading(problems.append, pool, None).finished, read_pool(pool, lambda _: None))
     yield from _parcels(traces, masker, shares[0][1], problems)
     yield from map(masker.mask, problems)
 

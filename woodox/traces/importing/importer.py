@@ -14,12 +14,12 @@ from woodox.memory.store import Store
 from woodox.traces.export.bundle import Bundle
 from woodox.traces.formats.detection import FORMATS
 from woodox.traces.formats.span_pool import SpanPool
-from woodox.traces.intake import Imported, Intake
-from woodox.traces.masking import Masker
-from woodox.traces.preparing import Ending, Spans, of_source, of_spans
-from woodox.traces.stamps import Stamped, stamped
-from woodox.traces.storing import adopt
-from woodox.traces.workers import Workers, is_streamed
+from woodox.traces.importing.intake import Imported, Intake
+from woodox.traces.importing.masking import Masker
+from woodox.traces.importing.preparing import Ending, Spans, of_source, of_spans
+from woodox.traces.importing.stamps import Stamped, stamped
+from woodox.traces.importing.storing import adopt
+from woodox.traces.importing.workers import Workers, is_streamed
 
 Progress = Callable[[int, int], None]
 """Told the bytes read, and the bytes in all."""

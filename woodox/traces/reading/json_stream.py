@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from woodox.encoding import MEGABYTE
-from woodox.traces.unpacking import Unreadable
+from woodox.traces.reading.unpacking import Unreadable
 
 MAX_RECORD_MEGABYTES = 256
 MAX_DEPTH = 200

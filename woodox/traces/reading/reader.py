@@ -14,11 +14,11 @@ from woodox.traces.formats.detection import FORMATS, recognise
 from woodox.traces.formats.origin import Origin
 from woodox.traces.formats.otel import read_pool
 from woodox.traces.formats.span_pool import SpanPool
-from woodox.traces.json_stream import Record, records_in
-from woodox.traces.keys import Keys
-from woodox.traces.sources import Source, size_of, sources_in
+from woodox.traces.reading.json_stream import Record, records_in
+from woodox.traces.reading.keys import Keys
+from woodox.traces.reading.sources import Source, size_of, sources_in
+from woodox.traces.reading.unpacking import UNREADABLE, reason_of, unpacked
 from woodox.traces.trace import Trace
-from woodox.traces.unpacking import UNREADABLE, reason_of, unpacked
 
 
 class GraphReader(Protocol):
@@ -45,7 +45,7 @@ def read_traces(
     for error in unlisted:
         on_problem(inert(f"{error.filename}: {reason_of(error)}."))
     with SpooledTemporaryFile(16 * MEGABYTE) as spool:
-        reading = _Reading(on_problem, SpanPool(spool), graphs)
+        reading = Reading(on_problem, SpanPool(spool), graphs)
         for source in sources[1:]:
             if source.is_named and source.path.is_file():
                 list(reading.read(source, lambda size: None, only_check=True))
@@ -63,19 +63,19 @@ def read_traces(
         on_problem(inert(f"No trace is in {counted(len(passed), 'file')}: {listed(passed)}."))
 
 
-class _Reading:
+class Reading:
     def __init__(
         self, on_problem: Callable[[str], None], spans: SpanPool, graphs: GraphReader | None
     ) -> None:
         self._on_problem, self.spans, self._graphs = on_problem, spans, graphs
-        self._keys = Keys()
+        self.keys = Keys()
         self.passed: list[str] = []
 
     def _origin(self, path: Path, on_problem: Callable[[str], None]) -> Origin:
-        return Origin(path, on_problem, self._keys, self.spans)
+        return Origin(path, on_problem, self.keys, self.spans)
 
     def finished(self, trace: Trace) -> Trace:
-        trace.key = trace.key or self._keys.of(trace)
+        trace.key = trace.key or self.keys.of(trace)
         asked = (step.text for step in trace.steps if step.role == "user")
         trace.goal = trace.goal or next(asked, "")
         return trace

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from woodox.errors import UsageError
 from woodox.traces.formats import openhands, openhands_sdk
-from woodox.traces.json_stream import records_in
-from woodox.traces.unpacking import UNREADABLE, unpacked
+from woodox.traces.reading.json_stream import records_in
+from woodox.traces.reading.unpacking import UNREADABLE, unpacked
 
 _EVENT_FILE = re.compile(r"(?:event-)?(\d+)(?:-[\w-]+)?\.json(?:\.gz)?")
 _TRACE_FILE = re.compile(r".*\.(?:json|jsonl|ndjson|traj)(?:\.gz)?", re.IGNORECASE)
@@ -81,5 +81,6 @@ def _holds_one_event(file: Path) -> bool:
             (_, first), second = next(records, (0, None)), next(records, None)
     except UNREADABLE:
         return False
-    is_one = type(first) is dict and second is None
-    return is_one and (openhands.is_event(first) or openhands_sdk.is_event(first))
+    if not isinstance(first, dict) or second is not None:
+        return False
+    return openhands.is_event(first) or openhands_sdk.is_event(first)

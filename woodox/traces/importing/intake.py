@@ -6,9 +6,9 @@ from woodox.memory.imported_files import note_file
 from woodox.memory.log import Log
 from woodox.memory.store import Store
 from woodox.traces.export.bundle import Bundle
-from woodox.traces.packing import Parcel
-from woodox.traces.preparing import Ending
-from woodox.traces.storing import Stored, store_parcel
+from woodox.traces.importing.packing import Parcel
+from woodox.traces.importing.preparing import Ending
+from woodox.traces.importing.storing import Stored, store_parcel
 
 # One transaction: enough to make its sync cheap, and brief enough not to hold up a running task.
 _BATCH_BYTES = 16_000_000

@@ -7,7 +7,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import NamedTuple
 
-from woodox.traces.sources import Source, sources_in
+from woodox.traces.reading.sources import Source, sources_in
 
 _GZIP_RATIO = 8
 

@@ -1,0 +1,1 @@
+"""From traces to the log, adding only what it lacks."""
