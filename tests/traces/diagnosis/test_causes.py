@@ -46,6 +46,8 @@ def test_more_failures_than_before_are_a_breakage_and_as_many_are_a_failed_fix()
         [pytest_says(RED), edit("calc.py"), pytest_says(GREEN), says("The tests pass.")],
         [*(bash("make", "Error 2", 2) for _ in range(4)), edit("calc.py"), pytest_says(GREEN)],
         [edit("calc.py"), pytest_says(GREEN), bash("git stash && pytest -q", RED, 1), bash("ls")],
+        [step for _ in range(4) for step in (Step("user", "Once more."), bash("echo hi", "hi"))],
+        [says("\\( 0.98 \\times 1000 = 980 \\)\n240000 + 980 = 240980")],
         [bash("grep -r triple .", "", 1)],
         [bash("sleep 5; cat status", "running") for _ in range(5)],
         [call("cancel_order", "Error: no id"), call("cancel_order", id="A")],

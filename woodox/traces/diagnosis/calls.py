@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from woodox.text import one_line
 from woodox.traces.deeds import Deed, as_text
+from woodox.traces.file_writes import path_in
 
 _INCIDENTAL = re.compile(
     r"(?P<tmp>(?:/private)?(?:/var/folders/[\w+-]+/[\w+-]+/T|(?:/var)?/tmp)"
@@ -19,7 +20,9 @@ _INCIDENTAL = re.compile(
     r"|\b\d{1,9}(?:\.\d{1,9} ?(?:m?s|seconds)| ?ms)\b|\bduration\w*\W{1,3}[\d.]+)"
 )
 _ABOUT_THE_CALL = {"description", "explanation", "justification", "thought", "call_id"}
-_WRAPPING = re.compile(r"(?m)^(?:</?\w+>|<returncode>.*|exit ?code: .*|\[exit .*)$|^Code output:")
+_WRAPPING = re.compile(
+    r"(?m)^(?:</?\w+>|<returncode>.*|exit ?code: .*|ERROR:?|\[exit .*)$|^Code output:"
+)
 _ERROR_LINES = (
     re.compile(r"(?m)^(?:E +|FAILED .* - )?[\w.]*(?:Error|Exception)\b.*"),
     re.compile(r"(?m)^(?:E  |FAILED |FAIL\b|ERROR\b|--- FAIL).*"),
@@ -48,8 +51,8 @@ def call_key(deed: Deed, workspace: str = "") -> str:
 def named(deed: Deed) -> str:
     if deed.command:
         return f"`{one_line(deed.command, 80)}`"
-    if deed.writes:
-        return f"`{deed.action.tool} {one_line(deed.writes[0].path, 80)}`"
+    if path := deed.writes[0].path if deed.writes else path_in(deed.action.arguments):
+        return f"`{deed.action.tool} {one_line(path, 160)}`"
     given = deed.action.arguments
     values = given.values() if isinstance(given, Mapping) else [given or ""]
     return f"`{one_line(' '.join([deed.action.tool, *map(as_text, values)]), 80)}`"

@@ -53,7 +53,7 @@ class Meaning:
         for turn in self._claimants:
             lines = turn.prose.split("\n") if "=" in turn.prose else []
             sums = (line for line in lines if len(line) < _LONGEST_SUM and _SUM.search(line))
-            wrong = (j for step in steps_of("\n".join(sums)) for j in recompute(step).wrong)
+            wrong = (j for step in steps_of("\n\n".join(sums)) for j in recompute(step).wrong)
             if judged := next(wrong, None):
                 yield Sign(turn, "miscalculation", f'It wrote "{judged.text}". {judged.reason}')
 

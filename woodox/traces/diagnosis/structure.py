@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import networkx as nx
 
@@ -61,10 +61,13 @@ class Structure:
         idle: list[tuple[int, Turn, Deed]] = []
         calls = [call_key(deed) for _, deed in self._run.deeds]
         times = Counter(calls)
+        requests = list(accumulate(turn.voice == "user" for turn in self._run.turns))
         for call, (turn, deed) in zip(calls, self._run.deeds, strict=True):
             if turn.voice == "world" or _WAITS.search(deed.command or deed.action.tool):
                 continue
-            key = hash((call, steady(deed.output) if times[call] > 1 else ""))
+            result = steady(deed.output) if times[call] > 1 else ""
+            # A user who asks for the same again has made no loop.
+            key = hash((call, result, requests[turn.number]))
             if key in seen:
                 idle.append((key, turn, deed))
                 continue
