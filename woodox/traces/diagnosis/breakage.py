@@ -86,7 +86,7 @@ def breakage(run: Run, trials: list[Trial], last: Trial) -> Iterator[Sign]:
             yield from _blame(edits, now, "broke-tests", outcome, 1 if runs is same else 0.7)
             return
     batches = [trial.edits for trial in reversed(trials) if trial.edits]
-    if edits := next(chain(filter(_changes_the_product, batches), batches), None):
+    if edits := next(chain(filter(_changes_the_product, batches), batches), []):
         yield from _blame(edits, last, "failed-fix", f"{_fails(last)}. No later run passed", 1)
     # Check is not at fault for what it finds: the last to speak before it is.
     elif speakers := [turn for turn in run.spoken if turn.number <= last.turn.number]:

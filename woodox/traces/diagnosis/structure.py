@@ -79,8 +79,8 @@ class Structure:
         """Steps that bring something in. The rest only plan, agree or pass the word on."""
         for turn in self._run.turns:
             if turn.voice == "brief" and turn.step.role == "model":
-                users = counted(self._provenance.graph.out_degree(turn.number), "later step")
-                reason = f"It set the task, and {users} took its names and figures as given."
+                takers = counted(self._provenance.graph.out_degree(turn.number), "later step")
+                reason = f"It set the task, and {takers} took its names and figures as given."
                 yield Sign(turn, "brief", reason)
         for turn in self._run.spoken:
             is_work = turn.has_code or turn.shows_a_page or self._provenance.introduced[turn]
