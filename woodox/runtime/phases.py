@@ -77,7 +77,7 @@ class Phases:
         desk, now = self._desk, self.standing
         self._enter("plan", "planning")
         has_tries = now.refused_plans < _PLAN_TRIES
-        if (now.trouble or now.verdict) and not now.refused_plans:
+        if now.verdict or (now.trouble and not now.refused_plans):
             store_diagnosis(desk.graph, now.trouble or "Check found the criteria unmet.")
         try:
             if team := team_for(self._crew):

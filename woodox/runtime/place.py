@@ -23,8 +23,8 @@ def own_workspace(store: Store, task: Task) -> Path:
 
 
 def vouched_workspace(store: Store, task: str, folder: Path) -> Path:
-    """A store that came with a clone could name any folder of the user's."""
-    if store.folder.name == STORE_NAME and folder.resolve().is_relative_to(store.folder.parent):
+    """A store that came with a clone could name any folder. Only a `.woodox` is found unasked."""
+    if store.folder.name != STORE_NAME or folder.resolve().is_relative_to(store.folder.parent):
         return folder
     from woodox.runtime.executions import last_set_up
 
