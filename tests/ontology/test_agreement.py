@@ -93,6 +93,7 @@ def test_shapes_and_queries_use_only_defined_terms(path):
     used = re.findall(r"\b(wx|prov):(\w+)", path.read_text())
     defined = {*map(str, CLASSES), *(predicate(key).value for key in KEYS)}
     defined |= set(map(str, VOCABULARY.objects(None, RDFS.subClassOf)))
+    defined |= set(map(str, VOCABULARY.subjects(RDF.type, OWL.NamedIndividual)))
     assert used
     assert {PREFIXES[prefix] + name for prefix, name in used} <= defined
 

@@ -93,9 +93,8 @@ class Database:
             raise self._damaged(error) from error
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorname", "")
-            if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "malformed JSON" in str(
-                error
-            ):
+            is_bad_record = "malformed JSON" in str(error)
+            if is_bad_record or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise self._damaged(error) from error
             is_io = code.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
             if code == "SQLITE_FULL" or (is_io and self.path and lacks_room(self.path)):

@@ -14,7 +14,7 @@ from pyld import jsonld
 from woodox.memory.lineage import earlier_tasks, steers, wholes
 from woodox.memory.task_graph import TaskGraph
 from woodox.memory.views import outline
-from woodox.ontology.terms import CONTEXT, PREFIXES, WX, Document
+from woodox.ontology.terms import CONTEXT, PREFIXES, Document
 from woodox.text import clip, estimate_tokens, one_line
 
 _QUERIES = Path(__file__).with_name("projections")
@@ -53,7 +53,7 @@ def project(graph: TaskGraph, role: str, tokens: int) -> Document:
 @lru_cache(maxsize=64)
 def _framed(triples: str) -> Document:
     # PyLD goes through its context several times a call, so it gets only the terms in use.
-    used = set(re.findall(rf"<{WX}(\w+)>", triples))
+    used = set(re.findall(r"[:#](\w+)>", triples))
     context = {k: v for k, v in CONTEXT.items() if k in used or k in PREFIXES or k == "@version"}
     with _PYLD:
         flat = jsonld.from_rdf(triples, {"useNativeTypes": True})
