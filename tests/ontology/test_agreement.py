@@ -28,7 +28,7 @@ def choices(annotation):
 
 
 def test_every_term_is_documented():
-    assert set(VOCABULARY.subjects()) == CLASSES | PROPERTIES | {URIRef(WX)}
+    assert set(VOCABULARY.subjects()) == CLASSES | PROPERTIES | {URIRef(WX), URIRef(f"{WX}totals")}
     for term in CLASSES | PROPERTIES:
         assert VOCABULARY.value(term, RDFS.comment, any=False), term
 
