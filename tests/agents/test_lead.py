@@ -104,3 +104,15 @@ def test_a_fence_inside_the_code_is_part_of_it():
     assert (
         code_in("```markdown\nRun:\n```sh\nls\n```\nDone.\n```") == "Run:\n```sh\nls\n```\nDone.\n"
     )
+
+
+def test_a_small_model_that_repeats_a_call_is_asked_for_its_answer(tmp_path):
+    def lookup(order: str) -> str:
+        """Return an order's state."""
+        return "Order 7 has shipped."
+
+    script = [Call("lookup", {"order": "7"})] * 2 + ["<tool_call>{}", "Order 7 has shipped."]
+    ran = run_task(tmp_path, {}, script, "Where is order 7?", small=True, tools=[lookup])
+    assert [len(request.tools) for request in ran.model.requests] == [1, 1, 0, 0]
+    assert "This is from lookup:" in ran.prompts()[-1]
+    assert ran.result.output == "Order 7 has shipped."

@@ -36,11 +36,13 @@ class Do:
     def work(self, *, first_call_among: frozenset[str] | None = None) -> str:
         """Go on until a reply calls no tool, and return that reply.
 
-        Given `first_call_among`, only those tools are offered and one must be used.
+        Given `first_call_among`, only those tools are offered and one must be used. A model that
+        needs such leading is asked for its answer once it repeats a call.
         """
         monitor, tools = self._desk.monitor, self._runner.tools(first_call_among)
         must_call = bool(first_call_among and tools) and not (self._step and self._step.reply.calls)
         self._pin(tools)
+        made: list[object] = []
         while True:
             if step := self._step:
                 self._runner.carry_out(step)
@@ -48,6 +50,10 @@ class Do:
             if step and not (step.reply.calls or self._notes):
                 return step.reply.text
             monitor.supervise()
+            if first_call_among and step and step.reply.calls:
+                if (calls := [(call.name, call.arguments) for call in step.reply.calls]) in made:
+                    self._pin(tools := [])
+                made.append(calls)
             if self._notes:
                 self._pin(tools)  # One of them may be a steer.
             self._close_step()

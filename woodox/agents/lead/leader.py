@@ -17,6 +17,7 @@ from woodox.agents.lead.tools import tools_meant
 from woodox.agents.lead.web import pages_named, search_results
 from woodox.agents.prompts import opening
 from woodox.agents.runner import CLOSED_SCHEMA, Runner
+from woodox.agents.transcript import Step, read_conversation
 from woodox.memory.digest import Digest, Message
 from woodox.memory.projection import project
 from woodox.ontology.terms import Document
@@ -32,6 +33,7 @@ _WARM = 0.75
 _WARMER = 0.125
 _CLEAR_LEAD = 2
 _MOST_CHOICES = 5
+_MOST_RESULTS = 2
 
 
 class Leader:
@@ -55,7 +57,8 @@ class Leader:
         if frame.who == "no-tools":
             return self._free.work()
         if frame.goal_kind in ("question", "other") and (meant := tools_meant(desk)):
-            return self._free.work(first_call_among=meant)
+            answer = self._free.work(first_call_among=meant)
+            return self._answer_from_results() if "<tool_call>" in answer else answer
         task = project(desk.graph, "do", self._runner.context_tokens // 3)
         if frame.goal_kind == "question" and not self._commands:
             return self._answer(task)
@@ -91,6 +94,18 @@ class Leader:
         return self._runner.ask(
             self._fitted(messages), max_tokens=400, temperature=temperature
         ).text
+
+    def _answer_from_results(self) -> str:
+        """For a model that goes on imitating its calls. It is shown their results alone."""
+        graph, shown = self._desk.graph, dict[str, str]()
+        steps = (s for s in read_conversation(graph.log, graph.task.iri) if isinstance(s, Step))
+        for step in steps:
+            for call, outcome in zip(step.reply.calls, step.outcomes, strict=False):
+                if not outcome.exit_code and len(shown) < _MOST_RESULTS:
+                    shown.setdefault(call.name, clip(outcome.text, self._part_limit))
+        task = project(graph, "do", self._runner.context_tokens // 3)
+        messages = opening("lead_answer", task=task, shown=shown)
+        return self._runner.ask(self._fitted(messages), max_tokens=400).text
 
     def _choose_file(self, task: Document, failure: str, test_text: str) -> str | None:
         bench, goal, leave = self._desk.bench, task["goal"], task.get("mayEdit", [])
