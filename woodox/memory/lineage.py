@@ -13,6 +13,11 @@ def wholes(log: Log, task: str) -> list[str]:
     return line
 
 
+def outermost(log: Log, task: str) -> str:
+    """The task itself, unless it is a part."""
+    return next(iter(wholes(log, task)), task)
+
+
 def demand_whole(task: Document) -> None:
     if "carriesOut" in task:
         raise UsageError(f"{task['@id']} is only a part. Name its whole, {task['parent']}.")

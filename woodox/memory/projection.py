@@ -11,7 +11,7 @@ from typing import Any
 import pyoxigraph
 from pyld import jsonld
 
-from woodox.memory.lineage import earlier_tasks, steers, wholes
+from woodox.memory.lineage import earlier_tasks, outermost, steers
 from woodox.memory.task_graph import TaskGraph
 from woodox.memory.views import outline
 from woodox.ontology.terms import CONTEXT, PREFIXES, Document
@@ -64,7 +64,7 @@ def _framed(triples: str) -> Document:
 
 def _earlier(graph: TaskGraph, tokens: int) -> list[str]:
     """What the user said before. The first and the latest words stay whole as long as they fit."""
-    whole = next(iter(wholes(graph.log, graph.task.iri)), graph.task.iri)
+    whole = outermost(graph.log, graph.task.iri)
     said = [
         (words, task["@id"])
         for task in earlier_tasks(graph.log, whole)

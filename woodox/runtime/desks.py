@@ -12,7 +12,7 @@ from woodox.agents.governance.governor import Governor
 from woodox.agents.journal import Journal
 from woodox.agents.safe import Safe
 from woodox.agents.versions import Versions
-from woodox.memory.lineage import wholes
+from woodox.memory.lineage import outermost
 from woodox.memory.owners import Ownership
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
@@ -44,8 +44,8 @@ def set_up_desk(
 ) -> Desk:
     task, settings, copy = graph.task, kit.settings, part.copy if part else None
     # One salt for a task and its parts, so that a mask means the same to each.
-    outermost = next(iter(wholes(graph.log, task.iri)), task.iri)
-    secrets = Secrets({**os.environ, **kit.secrets}, Safe(store.live_folder(outermost)).salt())
+    whole = outermost(graph.log, task.iri)
+    secrets = Secrets({**os.environ, **kit.secrets}, Safe(store.live_folder(whole)).salt())
     scratch = scratch_folder(task)
     workspace = original = Workspace(Path(task.workspace), store.folder, settings.allow_path)
     if copy:

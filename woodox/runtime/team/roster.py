@@ -35,6 +35,11 @@ class Roster:
         merged = {step.iri for step in self.steps if step.disposition == "merged"}
         return [s for s in self.steps if s.disposition is None and merged.issuperset(s.needs)]
 
+    def failed(self) -> list[Step]:
+        """Those for which no other step has been added."""
+        tried_again = {iri for step in self.steps for iri in step.was_derived_from}
+        return [s for s in self.steps if s.disposition == "failed" and s.iri not in tried_again]
+
     def part(self, step: Step) -> Task | None:
         node = self._graph.log.node(step.subtask or "")
         return Task.model_validate(node) if node else None
@@ -65,11 +70,8 @@ class Roster:
 
     def reopen(self) -> None:
         """Give each failed step another try: where it stopped if it can go on, or else afresh."""
-        tried_again = {iri for step in self.steps for iri in step.was_derived_from}
         with self._graph.together():
-            for step in self.steps:
-                if step.disposition != "failed" or step.iri in tried_again:
-                    continue
+            for step in self.failed():
                 if (part := self.part(step)) and can_go_on(part):
                     self.dispose(step, None, None)
                 elif step.purpose != "mending":

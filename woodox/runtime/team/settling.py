@@ -34,13 +34,10 @@ class Settler:
         if not (missing := {step.iri for step in steps if step.disposition != "merged"}):
             return
         roster = self._roster
-        tried_again = {iri for step in roster.steps for iri in step.was_derived_from}
         failed = [
             f"The step `{step.name}` failed. {step.reason}"
-            for step in roster.steps
-            if step.disposition == "failed"
-            and step.iri not in tried_again
-            and roster.line(step)[-1].iri in missing
+            for step in roster.failed()
+            if roster.line(step)[-1].iri in missing
         ]
         waiting = [step.name or "" for step in steps if step.disposition is None]
         not_begun = [f"Not begun: {listed(waiting)}."] if waiting else []
@@ -86,13 +83,14 @@ class Settler:
 
     def _add_resolution(self, step: Step, paths: list[str]) -> None:
         desk, roster = self._desk, self._roster
+        needed = _all_needs(roster, step)
         others = [
             other
             for other in roster.steps
             if other.disposition == "merged"
+            and other.iri not in needed
             and (part := roster.part(other))
             and any(change.path in paths for change in changes_of(desk, part))
-            and other.iri not in _all_needs(roster, step)
         ]
         first = roster.line(step)[-1]
         with desk.graph.together():
