@@ -9,6 +9,42 @@ class UsageError(WoodoxError):
     """The input or the set-up is wrong, and the message names the remedy."""
 
 
+class NotFound(UsageError):
+    """There is no such task, node or session."""
+
+
+class Conflict(UsageError):
+    """The request is sound, but does not fit how things stand now."""
+
+
+class TooLarge(UsageError):
+    """The input, or the answer to it, is over a stated limit."""
+
+
+class Unauthenticated(UsageError):
+    """The caller gave no token, or one that the server does not know."""
+
+
+class Forbidden(UsageError):
+    """The caller is known, and may not do this."""
+
+
+class Busy(WoodoxError):
+    """There is no room now. The same request may succeed after `retry_after` seconds."""
+
+    def __init__(self, message: str, retry_after: float = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class TooFrequent(Busy):
+    """This caller is over its rate."""
+
+
+class TimedOut(WoodoxError):
+    """The work was stopped at its time limit."""
+
+
 class ContextTooSmall(UsageError):
     """The context cannot hold what must be in every prompt."""
 

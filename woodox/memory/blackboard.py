@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from woodox.errors import UsageError
+from woodox.errors import NotFound, UsageError
 from woodox.memory.log import BLOB, END, Log
 from woodox.memory.querying import Answer, Moment, answer_query
 from woodox.memory.store import Store
@@ -117,7 +117,7 @@ class Blackboard:
         """A node as it stood at the end of a step of its task, and the log's position then."""
         iri = resolve(self._log, reference)
         if (node := read_whole(self._log, iri)) is None:
-            raise UsageError(f"There is no node {one_line(iri)}. `woodox tasks` lists the tasks.")
+            raise NotFound(f"There is no node {one_line(iri)}. `woodox tasks` lists the tasks.")
         if at is None:
             return node, END
         if not (task := node.get("task", iri)).startswith(_TASK):
@@ -162,7 +162,7 @@ def resolve(log: Log, reference: str) -> str:
     if len(matches) > 1:
         raise UsageError(f"{len(matches)} tasks begin with '{name}'. Give more of the id.")
     if not matches:
-        raise UsageError(
+        raise NotFound(
             f"There is no task '{one_line(name)}' in this store. `woodox tasks` lists them."
         )
     return matches[0]
@@ -170,7 +170,7 @@ def resolve(log: Log, reference: str) -> str:
 
 def resolve_task(log: Log, reference: str) -> str:
     if not (iri := resolve(log, reference)).startswith(_TASK):
-        raise UsageError(f"{one_line(iri)} is not a task. `woodox tasks` lists them.")
+        raise NotFound(f"{one_line(iri)} is not a task. `woodox tasks` lists them.")
     return iri
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from woodox.errors import UsageError
+from woodox.errors import Conflict, NotFound
 from woodox.memory.imported_usage import Totals, imported_usage
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
@@ -82,7 +82,7 @@ class TaskResult:
 
 def read_task(log: Log, iri: str) -> Document:
     if (task := log.node(iri)) is None or task["@type"][0] != "wx:Task":
-        raise UsageError(f"{iri} is not a task. `woodox tasks` lists them.")
+        raise NotFound(f"{iri} is not a task. `woodox tasks` lists them.")
     return task
 
 
@@ -93,7 +93,7 @@ def is_imported(task: Document) -> bool:
 
 def demand_own(task: Document) -> Document:
     if is_imported(task):
-        raise UsageError(
+        raise Conflict(
             f"{task['@id']} was imported, so Woodox can only read it. "
             "Use `woodox show`, `audit` or `diagnose`, or start a task with `woodox run`."
         )

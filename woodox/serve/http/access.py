@@ -1,0 +1,31 @@
+"""What a route asks for in its signature: the service, and a caller with enough scope."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request, Security
+from fastapi.security import HTTPBearer, SecurityScopes
+
+from woodox.service.access.caller import Caller
+from woodox.service.service import Service
+
+_bearer = HTTPBearer(auto_error=False)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_service)]
+
+
+async def _caller(
+    request: Request, needs: SecurityScopes, service: Served, _: Annotated[object, Depends(_bearer)]
+) -> Caller:
+    caller = service.tokens.caller(request.headers.get("authorization"))
+    return caller.demand(needs.scopes[0])  # type: ignore[arg-type]
+
+
+Reader = Annotated[Caller, Security(_caller, scopes=["read"])]
+Runner = Annotated[Caller, Security(_caller, scopes=["run"])]
+Admin = Annotated[Caller, Security(_caller, scopes=["admin"])]

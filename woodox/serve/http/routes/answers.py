@@ -1,0 +1,5 @@
+"""The guarded answer, and sessions."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["answers"])

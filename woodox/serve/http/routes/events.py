@@ -1,0 +1,5 @@
+"""A task's events, as a stream."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["events"])

@@ -1,0 +1,5 @@
+"""Thumbs up and down."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["feedback"])

@@ -1,0 +1,5 @@
+"""The validator's rules."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["rules"])

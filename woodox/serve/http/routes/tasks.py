@@ -1,0 +1,5 @@
+"""Submitting and steering tasks."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["tasks"])

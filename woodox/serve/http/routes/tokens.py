@@ -1,0 +1,5 @@
+"""Tokens."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["tokens"])

@@ -1,0 +1,5 @@
+"""Traces and history from elsewhere."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["traces"])

@@ -1,0 +1,5 @@
+"""Verifying answers and assertions."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["verification"])

@@ -1,0 +1,1 @@
+"""What a server does for a team, whichever protocol asks for it."""

@@ -1,0 +1,1 @@
+"""Answers that go out only once the validator has passed them."""

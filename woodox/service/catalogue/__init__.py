@@ -1,0 +1,1 @@
+"""Finding and counting tasks, however many there are."""

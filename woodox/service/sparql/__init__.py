@@ -1,0 +1,1 @@
+"""Warm processes that answer SPARQL, and can be stopped."""

@@ -1,0 +1,1 @@
+"""The durable queue of tasks, and the process that runs them."""

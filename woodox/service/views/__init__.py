@@ -1,0 +1,1 @@
+"""One task, shaped for a person to read."""
