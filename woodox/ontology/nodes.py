@@ -130,6 +130,13 @@ class Task(Activity, Imported):
     format: Text | None = None
     source: Text | None = None
     succeeded: bool | None = None
+    submitted_by: Text | None = None
+
+
+class Submission(Entity):
+    by: Text
+    key: Text | None = None
+    request_hash: str | None = None
 
 
 class Stage(Entity):
@@ -276,6 +283,13 @@ class Question(Entity):
 class Intervention(Entity):
     kind: InterventionKind
     text: Text = ""
+    by: Text | None = None
+
+
+class Feedback(Entity):
+    rating: Literal["up", "down"]
+    text: Text = ""
+    by: Text | None = None
 
 
 class Event(Entity):
@@ -353,6 +367,16 @@ class RuleSet(Entity):
     version: int
     text: Text
     reason: Text
+    by: Text | None = None
+
+
+class Answer(Entity):
+    goal: Text
+    text: Text
+    content: Iri | None = None
+    judged_by: Iri
+    session: Text | None = None
+    by: Text | None = None
 
 
 class Assertion(Entity):

@@ -19,6 +19,7 @@ from woodox.serve.cli import (
     query,
     rules,
     run,
+    serving,
     steering,
     trust,
     undo,
@@ -49,6 +50,7 @@ from woodox.serve.cli.output import fail
         *audit.COMMANDS,
         *diagnose.COMMANDS,
         *upkeep.COMMANDS,
+        *serving.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,0 +1,5 @@
+"""`woodox serve`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []

@@ -1,0 +1,5 @@
+"""`woodox tokens`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []
