@@ -8,9 +8,11 @@ from woodox.serve.http.problems import explain_errors
 from woodox.serve.http.routes import (
     answers,
     catalogue,
+    console,
     events,
     feedback,
     graph,
+    mcp,
     operations,
     proxy,
     rules,
@@ -24,7 +26,7 @@ from woodox.service.service import Service
 
 _GROUPS = (
     *(tasks, events, catalogue, views, feedback, graph),
-    *(answers, proxy, verification, rules, traces, tokens, operations),
+    *(answers, proxy, verification, rules, traces, tokens, operations, mcp, console),
 )
 
 

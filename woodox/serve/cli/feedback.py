@@ -1,0 +1,5 @@
+"""`woodox feedback`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []

@@ -1,0 +1,5 @@
+"""`woodox mcp`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []

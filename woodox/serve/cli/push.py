@@ -1,0 +1,5 @@
+"""`woodox push`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []

@@ -1,0 +1,5 @@
+"""`woodox report`."""
+
+from click import Command
+
+COMMANDS: list[Command] = []
