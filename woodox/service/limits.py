@@ -1,18 +1,48 @@
 """How much a server takes on. `docs/server.md` explains each limit."""
 
-from pydantic import BaseModel, PositiveInt
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from woodox.errors import UsageError
+from woodox.settings.kinds import Seconds
+
+Count = Annotated[int, Field(gt=0, le=10**9)]
 
 
 class Limits(BaseModel, frozen=True, extra="forbid"):
-    max_body_mb: PositiveInt = 4
-    max_upload_mb: PositiveInt = 64
+    max_body_mb: Count = 4
+    max_upload_mb: Count = 64
     """For traces and pushed history."""
-    max_nesting: PositiveInt = 64
-    max_rate: PositiveInt = 500
+    max_nesting: Count = 64
+    max_url_kb: Count = 64
+    request_timeout: Seconds = 30
+    """For a request to arrive. A large body gets more."""
+    max_rate: Count = 1000
     """Requests a second, for each token."""
-    max_queue: PositiveInt = 1000
-    slots: PositiveInt | None = None
+    max_guesses: Count = 20
+    """Different wrong tokens a second, for each address."""
+    max_queue: Count = 1000
+    slots: Count | None = None
     """Tasks that run at once. None suits it to the model."""
-    max_streams: PositiveInt = 1000
-    query_memory_mb: PositiveInt = 1024
-    max_result_mb: PositiveInt = 32
+    max_streams: Count = 1000
+    query_memory_mb: Count = 1024
+    max_result_mb: Count = 32
+
+    @classmethod
+    def load(cls, flags: Mapping[str, Any]) -> Self:
+        """From those of `flags` that are limits, else from `WOODOX_*` variables."""
+        given, origins = {}, {}
+        for name in cls.model_fields:
+            if flags.get(name) is not None:
+                given[name], origins[name] = flags[name], f"--{name.replace('_', '-')}"
+            elif value := os.environ.get(variable := f"WOODOX_{name.upper()}"):
+                given[name], origins[name] = value, variable
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            origin = origins[str(fault["loc"][0])]
+            raise UsageError(f"{origin} cannot be '{fault['input']}': {fault['msg']}.") from None

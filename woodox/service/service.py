@@ -20,7 +20,7 @@ class Service:
         self.host = host
         with ExitStack() as opened:
             opened.callback(host.log.close)
-            self.tokens = Tokens(host, owner_token)
+            self.tokens = opened.enter_context(closing(Tokens(host, owner_token)))
             self.catalogue = opened.enter_context(closing(Catalogue(host)))
             self.queries = opened.enter_context(closing(Queries(host)))
             self.checks = opened.enter_context(closing(Checks(host)))

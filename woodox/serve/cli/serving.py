@@ -1,5 +1,135 @@
 """`woodox serve`."""
 
-from click import Command
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
-COMMANDS: list[Command] = []
+from click import Choice, Command, IntRange, command, option
+
+from woodox.serve.cli.options import task_settings
+from woodox.serve.cli.output import print_json, say
+
+if TYPE_CHECKING:
+    from woodox.serve.server import Serving
+    from woodox.service.host import Host
+
+_PORT = IntRange(0, 65535)
+_STOP_SECONDS = 15
+_OF_ONE_TASK = ("session", "deadline", "council")
+_LIMITS = {
+    "max-body-mb": "A request's body. Default: 4.",
+    "max-upload-mb": "Traces and pushed history. Default: 64.",
+    "max-nesting": "The depth of JSON. Default: 64.",
+    "max-url-kb": "A URL. Default: 64.",
+    "request-timeout": "Seconds for a request to arrive. Default: 30.",
+    "max-rate": "Requests a second, for each token. Default: 1000.",
+    "max-guesses": "Wrong tokens a second, for each address. Default: 20.",
+    "max-queue": "Tasks that wait. Default: 1000.",
+    "slots": "Tasks that run at once. Default: what suits the model.",
+    "max-streams": "Open event streams. Default: 1000.",
+    "query-memory-mb": "One query's memory. Default: 1024.",
+    "max-result-mb": "One query's result. Default: 32.",
+}
+
+
+def _option(name: str, *others: str, **more: Any) -> Callable[[Any], Any]:
+    variable = "WOODOX_" + name.removeprefix("--").replace("-", "_").upper()
+    return option(name, *others, envvar=variable, show_default="default" in more, **more)
+
+
+def _limits(function: Callable[..., Any]) -> Callable[..., Any]:
+    for name, words in reversed(_LIMITS.items()):
+        function = option(f"--{name}", metavar="N", help=words)(function)
+    return function
+
+
+@command()
+@_option("--host", default="127.0.0.1", metavar="H", help="The address to listen on.")
+@_option("--port", type=_PORT, default=8765, metavar="N", help="For HTTP. 0 takes any.")
+@_option("--grpc-port", type=_PORT, metavar="N", help="Default: the next port.")
+@option(
+    *("--root", "--workspace", "roots"),
+    multiple=True,
+    metavar="DIR",
+    help="Tasks run only under these folders. Default: here.",
+)
+@_option("--public-name", multiple=True, metavar="NAME", help="The server's name behind a proxy.")
+@_option("--tls-cert", metavar="FILE", help="A PEM certificate, for HTTP and gRPC.")
+@_option("--tls-key", metavar="FILE", help="Its key.")
+@_option("--log-level", type=Choice(["debug", "info", "warning", "error"], False), default="info")
+@option("--query-timeout", metavar="SECONDS", help="For one query. Default: 30.")
+@_limits
+@task_settings
+def serve(
+    host: str,
+    port: int,
+    grpc_port: int | None,
+    roots: tuple[str, ...],
+    public_name: tuple[str, ...],
+    tls_cert: str | None,
+    tls_key: str | None,
+    log_level: str,
+    store: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Serve a team: HTTP, SPARQL, gRPC, MCP and the console."""
+    stop = _stop_on_signals()
+    from woodox.serve import server
+    from woodox.serve.addresses import Tls
+    from woodox.serve.logs import logging_lines
+    from woodox.service.limits import Limits
+    from woodox.service.readiness import ready_host
+
+    limits = Limits.load(flags)
+    settings = {
+        k: v for k, v in flags.items() if k not in Limits.model_fields and v not in (None, ())
+    }
+    place = server.Place(host, port, grpc_port, public_name, Tls.load(tls_cert, tls_key))
+
+    def open_host() -> "Host":
+        return ready_host(roots, store, settings, limits)
+
+    with logging_lines(log_level):
+        server.serve(place, open_host, lambda serving: _announce(serving, as_json), stop)
+    # All is closed, but a thread may still wait on a model for a caller who has gone.
+    os._exit(0)
+
+
+serve.params = [each for each in serve.params if each.name not in _OF_ONE_TASK]
+
+
+def _stop_on_signals() -> threading.Event:
+    """A second signal, or a stop that hangs, ends the process at once. The log loses nothing."""
+    stop = threading.Event()
+
+    def on_signal(number: int, _: object) -> None:
+        if stop.is_set() and number != signal.SIGTERM:
+            os._exit(1)
+        if not stop.is_set():
+            stop.set()
+            signal.alarm(_STOP_SECONDS)
+
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGALRM):
+        signal.signal(number, on_signal)
+    return stop
+
+
+def _announce(serving: "Serving", as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(serving))
+    else:
+        say(f"Woodox serves {', '.join(serving.roots)}", "bold")
+        say(f"  Console  {serving.console}")
+        say(f"  HTTP     {serving.url}")
+        say(f"  MCP      {serving.mcp}")
+        say(f"  gRPC     {serving.grpc}")
+        say("The link holds the owner's token." if serving.token else "The token is WOODOX_TOKEN.")
+    sys.stdout.flush()
+
+
+COMMANDS: list[Command] = [serve]

@@ -1,6 +1,6 @@
 """Whoever holds a token."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self, get_args
 
 from woodox.errors import Forbidden
@@ -13,6 +13,8 @@ Scope = Literal["read", "run", "admin"]
 class Caller:
     name: str
     scope: Scope
+    token_hash: str | None = field(default=None, repr=False, compare=False)
+    """Of a token in the store, which may be revoked."""
 
     def may(self, needed: Scope) -> bool:
         return get_args(Scope).index(self.scope) >= get_args(Scope).index(needed)

@@ -1,0 +1,47 @@
+"""Refusing at the start a set-up that would fail every task later."""
+
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from woodox.errors import UsageError
+from woodox.models.choose import EMBEDDED, has_local_extra, open_model
+from woodox.service.host import Host
+from woodox.service.limits import Limits
+from woodox.settings.schema import Settings
+from woodox.tools.sandbox.probe import why_no_sandbox
+
+_LOGGER = logging.getLogger("woodox.server")
+
+
+def ready_host(
+    roots: Sequence[str], store: str | None, flags: Mapping[str, Any], limits: Limits
+) -> Host:
+    """No model is loaded or asked: an endpoint may well start after the server."""
+    for root in roots or ["."]:
+        if not (folder := Path(root).expanduser()).is_dir():
+            raise UsageError(f"The root {root} is not a folder. Give another --root.")
+        _examine(Settings.load(folder, flags))
+    if not shutil.which("git"):
+        raise UsageError("git is not on PATH, and snapshots need it. Install git.")
+    if cause := why_no_sandbox():
+        _LOGGER.warning("%s. Each command will need approval, or --yes.", cause)
+    return Host.open(roots, store, flags, limits)
+
+
+def _examine(settings: Settings) -> None:
+    for name in filter(None, [settings.model, *settings.role_model.values()]):
+        if not (has_local_extra() if name.lower().startswith(EMBEDDED) else settings.base_url):
+            open_model(name, settings, _LOGGER.info)  # For its refusal.
+    if not (settings.model or settings.base_url or has_local_extra()):
+        _LOGGER.warning("No model, so no task can run. Give --base-url, or add the `local` extra.")
+    if settings.shapes:
+        from woodox.shapes.gate import Gates
+
+        Gates(settings.shapes)
+    if settings.topology:
+        from woodox.agents.topologies import chosen_by_user
+
+        chosen_by_user(settings)
