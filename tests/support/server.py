@@ -40,7 +40,7 @@ def bearer(token):
 
 
 def client(url, token=TOKEN, **more):
-    headers = bearer(token) if token else {}
+    headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
     return httpx2.Client(base_url=url, headers=headers, timeout=60, trust_env=False, **more)
 
 

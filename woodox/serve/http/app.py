@@ -1,7 +1,7 @@
 """The routes, joined into one application."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from functools import cache
 from importlib.metadata import version
 
@@ -30,6 +30,7 @@ from woodox.serve.http.routes import (
     views,
 )
 from woodox.serve.http.traffic import Traffic, widen_thread_pools
+from woodox.service.metrics import Metrics
 from woodox.service.service import Service
 
 _GROUPS = (
@@ -39,9 +40,10 @@ _GROUPS = (
 
 
 @asynccontextmanager
-async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     widen_thread_pools()
-    yield
+    with closing(Metrics(app.state.service)) as app.state.metrics:
+        yield
 
 
 def create_app(service: Service, origins: Origins | None = None) -> FastAPI:

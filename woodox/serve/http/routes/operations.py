@@ -46,9 +46,10 @@ async def whoami(caller: Reader, service: Served, request: Request) -> Identity:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def metrics(_: Reader, service: Served, request: Request) -> PlainTextResponse:
+def metrics(_: Reader, request: Request) -> PlainTextResponse:
     """For Prometheus."""
-    text = generate_latest(request.app.state.traffic.registry)
+    state = request.app.state
+    text = state.metrics.text() + generate_latest(state.traffic.registry)
     return PlainTextResponse(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
