@@ -1,7 +1,11 @@
 """What a run tells its watcher as it goes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
 
 from woodox.runtime.result import TaskResult
 
@@ -23,3 +27,17 @@ class Event:
     result: TaskResult | None = None
     part: str | None = None
     """The step that it happened in, if that is run as a task of its own."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a server sends."""
+        return vars(self) | {"result": self.result and self.result.to_dict()}
+
+    @staticmethod
+    def from_dict(fields: Mapping[str, Any]) -> "Event":
+        """Fields that a newer server has added are left out."""
+        return _reader().validate_python(fields)
+
+
+@cache
+def _reader() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)

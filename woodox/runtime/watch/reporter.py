@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 from woodox.ontology import nodes
 from woodox.ontology.nodes import Claim, GateReport, ModelCall, Node, Refusal, ToolCall, Verdict
 from woodox.runtime.events import Event, EventKind
 from woodox.runtime.result import TaskResult
-from woodox.runtime.watch.budgets import Budgets
 from woodox.text import one_line
+
+if TYPE_CHECKING:
+    from woodox.runtime.watch.budgets import Budgets
 
 Watcher = Callable[[Event], None]
 _TOLD = ("user-feedback", "level-raised", "edits-not-merged", "settings-written")
@@ -27,7 +30,7 @@ class Reporter:
     def __init__(
         self,
         task: str,
-        budgets: Budgets,
+        budgets: "Budgets",
         watcher: Watcher | None,
         turn: AbstractContextManager[object],
         part: str | None = None,
@@ -57,16 +60,17 @@ class Reporter:
                 self._watcher(Event(kind, text, *place, *totals, result, self._part))
 
     def observe(self, node: Node) -> None:
-        if line := _in_words(node):
+        is_told_already = isinstance(node, ToolCall) and node.ended_at_time
+        if not is_told_already and (line := in_words(node)):
             self.tell(*line, node.iri)
 
 
-def _in_words(node: Node) -> tuple[EventKind, str] | None:
+def in_words(node: Node) -> tuple[EventKind, str] | None:
     match node:
         case ModelCall(input_tokens=tokens_in, output_tokens=tokens_out):
             repairs = f" ({'; '.join(node.repair)})" if node.repair else ""
             return "model", f"{tokens_in:,} tokens in, {tokens_out:,} out{repairs}"
-        case ToolCall(ended_at_time=None):
+        case ToolCall():
             subject = found[1] if (found := _FIRST_ARGUMENT.search(node.arguments)) else ""
             return "tool", one_line(f"{node.tool} {subject}")
         case Refusal():
