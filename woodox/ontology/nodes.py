@@ -31,6 +31,8 @@ InterventionKind = Literal["steer", "approve", "deny", "cancel"]
 Response = Literal["hint", "plan", "stop"]
 Purpose = Literal["part", "resolution", "mending", "attempt", "reply", "job"]
 Disposition = Literal["merged", "conflicting", "failed", "heard", "passed-over"]
+Fate = Literal["passed", "unverified", "sent-back", "blocked"]
+Rating = Literal["up", "down"]
 
 
 def new_iri(kind: str) -> str:
@@ -287,7 +289,7 @@ class Intervention(Entity):
 
 
 class Feedback(Entity):
-    rating: Literal["up", "down"]
+    rating: Rating
     text: Text = ""
     by: Text | None = None
 
@@ -375,6 +377,7 @@ class Answer(Entity):
     text: Text
     content: Iri | None = None
     judged_by: Iri
+    disposition: Fate
     session: Text | None = None
     by: Text | None = None
 

@@ -42,6 +42,10 @@ class Case:
     """The exact word on a claim about the run, where there is one."""
     sources_may_be_outdated: bool = False
     """Work changed the things that the sources describe, so they can contradict nothing."""
+    given: Sequence[Source] = ()
+    """A conversation's words. They settle claims, but the answer need not keep to them."""
+    objections: Sequence[str] = ()
+    """What is known to be wrong with the answer's form."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,8 @@ class Assessment:
 
 def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     supplied, stage = case.scope == "verify", stages()
-    premises = [case.question, *(source.text for source in case.sources if supplied)]
+    known = list(dict.fromkeys([*case.sources, *case.given]))
+    premises = [case.question, *(source.text for source in known if supplied)]
     reasoning = stage.reasoning(case.text, [premise for premise in premises if premise])
     state = stage.state(unwrapped(case.text), case.state)
     faults = [*reasoning.contradictions, *state.conflicts]
@@ -70,7 +75,7 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     }
     rest = [statement for statement, judged in exact.items() if judged is None]
     found = look_up(rest, settings.knowledge_base, settings.search)
-    sources, down = [*case.sources, *found.sources], list(found.down)
+    sources, down = [*known, *found.sources], list(found.down)
     try:
         facts = stage.facts(rest, sources, case.entailer, case.question)
     except ModelError as error:
@@ -111,7 +116,8 @@ def assess(case: Case, rules: Sequence[Rule], settings: Settings) -> Assessment:
     findings = [f'"{fault.text}": {fault.reason}' for fault in faults]
     claims.sort(key=lambda claim: claim.span)
     own = Assessment(decide(signals, rules, settings), signals, claims, findings, sources, down)
-    return _with_objections(own, stage.objections(case.text, [source.text for source in sources]))
+    others = stage.objections(case.text, [source.text for source in sources])
+    return _with_objections(own, others._replace(findings=[*case.objections, *others.findings]))
 
 
 def _with_objections(own: Assessment, objections: Objections) -> Assessment:

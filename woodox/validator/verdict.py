@@ -6,12 +6,14 @@ from woodox.memory.log import BLOB, blob_iri
 from woodox.ontology.nodes import Claim, Verdict
 from woodox.text import inert
 from woodox.validator.assess import Assessment
-from woodox.validator.rules.defaults import DEFAULT_RULES
+from woodox.validator.rules.defaults import DEFAULT_RULES, HIGH_RISK_RULE
 
 WITHHELD = "The answer was withheld, because it did not pass verification."
+REWORDINGS = 3
 
 _CORRECT_IT = "Correct this sentence of your answer, or leave it out."
 _BACK_IT = "Find evidence for this sentence of your answer, or leave it out."
+_KEEP_TO_IT = "Say only what the evidence shows, or leave this sentence out."
 
 
 def as_nodes(
@@ -19,8 +21,10 @@ def as_nodes(
 ) -> tuple[list[Claim], Verdict, list[str]]:
     """The answer's claims, a verdict on them and the `criteria`, and the blobs that they name."""
     ruling, signals = assessment.ruling, assessment.signals
-    # Without `strict`, a sentence that nothing settles is marked, and never sent back.
-    advice = {"contradicted": _CORRECT_IT, "unverifiable": _BACK_IT if signals.strict else None}
+    # A sentence that nothing settles is marked. It goes back only if there is evidence to keep to.
+    strays = signals.has_evidence and any(rule.id == HIGH_RISK_RULE for rule in ruling.fired)
+    unsettled = _BACK_IT if signals.strict else _KEEP_TO_IT if strays else None
+    advice = {"contradicted": _CORRECT_IT, "unverifiable": unsettled}
     claims = [
         Claim(
             text=text,
@@ -53,3 +57,15 @@ def as_nodes(
     cited = {iri for claim in claims for iri in claim.evidence if iri.startswith(BLOB)}
     blobs = [source.text for source in assessment.sources if source.iri in cited]
     return claims, verdict_node, [signals_text, *blobs]
+
+
+def needs_rewording(verdict: Verdict, claims: Sequence[Claim]) -> bool:
+    """The answer is at fault, in a way that a new one could mend, and the work is not."""
+    work_fails = any(claim.criterion and claim.verdict == "contradicted" for claim in claims)
+    is_at_fault = verdict.finding or any(c.feedback for c in claims if c.criterion is None)
+    return verdict.decision == "REWRITE" and bool(is_at_fault) and not work_fails
+
+
+def last_word(verdict: Verdict, claims: Sequence[Claim]) -> Verdict:
+    """The verdict on an answer that cannot be reworded again."""
+    return verdict.changed(decision="BLOCK") if needs_rewording(verdict, claims) else verdict

@@ -1,7 +1,6 @@
 """`woodox rules`."""
 
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,10 +39,10 @@ def list_rules(store: str | None, as_json: bool) -> None:
     with closing(store_here(store).open_log()) as log:
         version = RuleBook(log).latest()
     if as_json:
-        print_json(_version_json(version))
+        print_json(version.to_dict())
         return
     say(f"Version {version.number}: {counted(len(version.rules), 'rule')}", "bold")
-    for rule in _ranked(version):
+    for rule in version.ranked:
         say(f"{rule.id} (priority {rule.priority}, scope {rule.scope})", "cyan")
         say(f"  {rule}")
 
@@ -93,13 +92,13 @@ def test(text: str, store: str | None, as_json: bool, **fields: Any) -> None:
     rule = _read_rule(text, fields)
     with closing(store_here(store).open_log()) as log:
         report = replay(log, rule, Settings.load(Path.cwd(), {}))
-    decisions = sum(change.before != change.after for change in report.changes)
+    found = report.to_dict()
     if as_json:
-        print_json({"rule": _rule_json(rule), "changed": decisions, **asdict(report)})
+        print_json({"rule": rule.to_dict(), **found})
         return
     say(
         f"It fires on {report.fired} of {counted(report.replayed, 'verdict')}, "
-        f"and would have changed {counted(decisions, 'decision')}."
+        f"and would have changed {counted(found['changed'], 'decision')}."
     )
     if report.skipped:
         say(f"Skipped {counted(report.skipped, 'verdict')} stored without signals.", "dim")
@@ -120,14 +119,14 @@ def history(store: str | None, as_json: bool) -> None:
     with closing(store_here(store).open_log()) as log:
         versions = RuleBook(log).history()[::-1]
     if as_json:
-        print_json([_version_json(version) for version in versions])
+        print_json([version.to_dict() for version in versions])
         return
     rows = [
         (
             str(v.number),
             f"{v.created_at.astimezone():%Y-%m-%d %H:%M}" if v.created_at else "",
             str(len(v.rules)),
-            v.reason,
+            f"{v.reason} ({v.by})" if v.by else v.reason,
         )
         for v in versions
     ]
@@ -160,24 +159,6 @@ def _read_rule(text: str, fields: dict[str, Any]) -> "Rule":
 
 def _print_change(version: "Version", as_json: bool, **more: str) -> None:
     if as_json:
-        print_json(more | _version_json(version))
+        print_json(more | version.to_dict())
     else:
         say(f"{version.reason}. The rules are now at version {version.number}.")
-
-
-def _ranked(version: "Version") -> list["Rule"]:
-    return sorted(version.rules, key=lambda rule: -rule.priority)
-
-
-def _rule_json(rule: "Rule") -> dict[str, Any]:
-    return rule.model_dump(mode="json", exclude_none=True)
-
-
-def _version_json(version: "Version") -> dict[str, Any]:
-    return {
-        "version": version.number,
-        "iri": version.iri,
-        "created_at": version.created_at and version.created_at.isoformat(),
-        "reason": version.reason,
-        "rules": [_rule_json(rule) for rule in _ranked(version)],
-    }

@@ -1,5 +1,6 @@
 """Everything that a check may consult about one assertion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,8 @@ class Case:
     members: Members
     history: History
     workspace: Path
+    roots: Sequence[Path] = ()
+    """If there are any, no repository outside them is read."""
 
 
 def objection(finder: Finder, about: str, more: str = "") -> Note:

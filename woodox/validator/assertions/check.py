@@ -26,16 +26,27 @@ _MOST_DETAILS = 5
 
 
 def check_assertion(
-    request: Request, members: Members, log: Log, workspace: Path, mask: Mask
+    request: Request,
+    members: Members,
+    log: Log,
+    workspace: Path,
+    mask: Mask,
+    roots: Sequence[Path] = (),
 ) -> Report:
     """Judge an assertion, and log it. Secrets go first, as a reason may quote half of one."""
     history, request = History(log), request.masked(mask)
-    return history.record(request, judge(request, members, history, workspace))
+    return history.record(request, judge(request, members, history, workspace, roots))
 
 
-def judge(request: Request, members: Members, history: History, workspace: Path) -> Judgement:
+def judge(
+    request: Request,
+    members: Members,
+    history: History,
+    workspace: Path,
+    roots: Sequence[Path] = (),
+) -> Judgement:
     """Only a failed pre-check stops the later stages, so that a member learns all at once."""
-    case = Case(request, members[request.member_id], members, history, workspace)
+    case = Case(request, members[request.member_id], members, history, workspace, roots)
     called = "\n".join(request.tool_call.lines()) if request.tool_call else ""
     notes: dict[StageName, list[Note]] = {"pre-check": [_pre_check(case, called)]}
     if notes["pre-check"][0].outcome != "reject":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from woodox.validator.assertions.case import Case, objection
 from woodox.validator.assertions.finder import Finder, Finding
 from woodox.validator.assertions.report import Note
-from woodox.validator.assertions.repository import Repository
+from woodox.validator.assertions.repository import OutOfReach, Repository
 
 _MAKES_A_REPOSITORY = {"init", "clone"}
 _READS = {"status", "log", "diff", "show", "blame"}
@@ -42,7 +42,10 @@ def git(case: Case, finder: Finder, findings: Sequence[Finding]) -> Iterator[Not
         operations.setdefault(finding.kind or finding.value.lower(), []).append(finding)
     call = case.request.tool_call
     has_run = call is not None and (call.result is not None or call.exit_code is not None)
-    repository = Repository.around(case.workspace)
+    try:
+        repository, is_in_reach = Repository.around(case.workspace, case.roots), True
+    except OutOfReach:
+        repository, is_in_reach = None, False
     for name, mentions in operations.items():
         operation = Operation(
             name,
@@ -53,6 +56,12 @@ def git(case: Case, finder: Finder, findings: Sequence[Finding]) -> Iterator[Not
         )
         if name not in case.member.profile.permissions:
             yield objection(finder, mentions[0].sentence, f"It has no `{name}` permission.")
+        elif not is_in_reach:
+            yield Note(
+                "warn",
+                f"git {name}: the repository lies outside the server's roots, so it was not read.",
+                "Ask the operator to make the whole repository a root.",
+            )
         elif repository is None and operations.keys() & _MAKES_A_REPOSITORY:
             yield Note("pass", f"git {name} is permitted, in a repository that is being made.")
         elif repository is None:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,10 @@ _UNDER_WAY = {
 }
 
 
+class OutOfReach(Exception):
+    """The repository is not wholly within the folders that may be read."""
+
+
 class Changes(NamedTuple):
     staged: bool
     unstaged: bool
@@ -39,11 +44,19 @@ class Repository:
     """Where a linked worktree's objects and refs are; otherwise the same as `folder`."""
 
     @classmethod
-    def around(cls, workspace: Path) -> "Repository | None":
+    def around(cls, workspace: Path, roots: Sequence[Path] = ()) -> "Repository | None":
+        """With `roots`, a repository that lies or leads outside them raises `OutOfReach`."""
+
+        def reach(path: Path) -> Path:
+            if roots and not is_within(path, roots):
+                raise OutOfReach
+            return path
+
         if (entry := nearest(".git", workspace)) is None:
             return None
-        folder = entry if entry.is_dir() else entry.parent / _read(entry).removeprefix("gitdir: ")
-        shared = folder / _read(folder / "commondir")
+        pointer = None if reach(entry).is_dir() else _read(entry).removeprefix("gitdir: ")
+        folder = entry if pointer is None else reach(entry.parent / pointer)
+        shared = reach(folder / _read(folder / "commondir"))
         is_real = _read(folder / "HEAD") and _is_folder(shared / "objects")
         return cls(entry.parent, folder, shared) if is_real else None
 
@@ -127,6 +140,14 @@ class Repository:
                 timeout=_SECONDS,
                 check=True,
             ).stdout.decode(errors="replace")
+
+
+def is_within(path: Path, roots: Sequence[Path]) -> bool:
+    try:
+        real = Path(os.path.realpath(path))
+    except ValueError:  # It holds a NUL or half a character.
+        return False
+    return any(map(real.is_relative_to, roots))
 
 
 def _is_folder(path: Path) -> bool:

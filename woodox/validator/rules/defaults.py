@@ -4,6 +4,8 @@ from woodox.validator.facts.risk import HIGH_RISK
 from woodox.validator.rules.rule import LOWEST_PRIORITY
 from woodox.validator.rules.syntax import parse_rule
 
+HIGH_RISK_RULE = "high-risk"
+
 DEFAULT_RULES = (
     parse_rule(
         "IF contradicted gt 0 THEN AT LEAST REWRITE",
@@ -14,7 +16,7 @@ DEFAULT_RULES = (
     parse_rule(
         f"IF has_evidence eq true AND proven eq false AND risk ge {HIGH_RISK} "
         "THEN AT LEAST REWRITE",
-        id="high-risk",
+        id=HIGH_RISK_RULE,
         priority=100,
         reason="The answer probably says something that its evidence does not support.",
     ),

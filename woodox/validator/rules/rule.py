@@ -1,6 +1,6 @@
 """A rule: IF every condition holds THEN one action."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -59,6 +59,10 @@ class Rule(BaseModel):
     def description(self) -> str:
         """What the agent and the user are told when the rule fires."""
         return self.reason or str(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """With its `line`, for a person to read or edit."""
+        return self.model_dump(mode="json", exclude_none=True) | {"line": str(self)}
 
     def applies(self, signals: Signals, hri: float) -> bool:
         """Raises TimeoutError if the answer depends on a pattern that takes too long."""

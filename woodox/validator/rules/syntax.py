@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -28,6 +29,9 @@ def parse_rule(text: str, **given: Any) -> Rule:
         raise UsageError(f"The rule is over {_LONGEST:,} characters. Split it into several.")
     text = inert(text).strip()
     fields = _from_json(text) if text.startswith(("{", "[")) else _from_line(text)
+    if "conditions" not in fields and isinstance(fields.get("line"), str):
+        fields |= _from_line(inert(fields.pop("line")).strip())
+    line = fields.pop("line", None)
     fields |= {name: value for name, value in given.items() if value is not None}
     try:
         rule = Rule.model_validate({"id": "unnamed", **fields})
@@ -36,6 +40,11 @@ def parse_rule(text: str, **given: Any) -> Rule:
         place = ".".join(map(str, problem["loc"]))
         cause = problem["msg"].removeprefix("Value error, ")
         raise UsageError(f"The rule is wrong at `{place}`: {cause}.") from None
+    if line not in (None, str(rule)):
+        raise UsageError(
+            "The rule is wrong at `line`: it differs from `conditions` and `action`. "
+            "Give the one or the others."
+        )
     for each in rule.conditions:
         if each.field in _SCORES and each.value > 1:
             raise UsageError(f"The rule is wrong at `{each}`: a score is at most 1, as in 0.3.")
@@ -46,6 +55,25 @@ def parse_rule(text: str, **given: Any) -> Rule:
     return rule.model_copy(update={"id": f"rule-{digest[:8]}"})
 
 
+def parse_rules(given: Sequence[str | Mapping[str, Any]]) -> list[Rule]:
+    """A whole set, each rule as a line or an object. An error names the rule."""
+    rules: dict[str, Rule] = {}
+    for number, each in enumerate(given, 1):
+        name = None if isinstance(each, str) else each.get("id")
+        place = f"Rule {number} ({inert(one_line(str(name), 64))})" if name else f"Rule {number}"
+        try:
+            rule = read_rule(each)
+        except UsageError as error:
+            raise UsageError(place + str(error).removeprefix("The rule")) from None
+        if rules.setdefault(rule.id, rule) is not rule:
+            raise UsageError(f"{place} is wrong at `id`: an earlier rule is {rule.id} too.")
+    return list(rules.values())
+
+
+def read_rule(given: str | Mapping[str, Any]) -> Rule:
+    return parse_rule(given if isinstance(given, str) else json.dumps(given, ensure_ascii=False))
+
+
 def _from_json(text: str) -> dict[str, Any]:
     try:
         fields = json.loads(text)
@@ -53,7 +81,7 @@ def _from_json(text: str) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The rule is not valid JSON: {error}. Correct it.") from None
     if not isinstance(fields, dict):
-        raise UsageError("The JSON is not an object. Give one rule at a time.")
+        raise UsageError("The rule is not a JSON object. Give one rule at a time.")
     if "description" in fields:
         fields.setdefault("reason", fields.pop("description"))
     return fields

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from woodox.errors import UsageError
+from woodox.errors import Conflict, NotFound, UsageError
 from woodox.memory.ledger import Ledger
 from woodox.memory.log import Log
 from woodox.ontology.nodes import RuleSet
-from woodox.text import listed
+from woodox.text import listed, one_line
 from woodox.validator.rules.defaults import DEFAULT_RULES
 from woodox.validator.rules.rule import Rule
 
@@ -24,6 +25,21 @@ class Version:
     rules: list[Rule]
     iri: str | None = None
     created_at: datetime | None = None
+    by: str | None = None
+
+    @property
+    def ranked(self) -> list[Rule]:
+        return sorted(self.rules, key=lambda rule: -rule.priority)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": self.number,
+            "iri": self.iri,
+            "created_at": self.created_at and self.created_at.isoformat(),
+            "reason": self.reason,
+            "by": self.by,
+            "rules": [rule.to_dict() for rule in self.ranked],
+        }
 
 
 def with_rule(rules: Sequence[Rule], rule: Rule) -> list[Rule]:
@@ -32,8 +48,10 @@ def with_rule(rules: Sequence[Rule], rule: Rule) -> list[Rule]:
 
 
 class RuleBook:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, by: str | None = None, base: int | None = None) -> None:
+        """A change is made in the name of `by`, and only if `base` is still the latest version."""
         self._ledger = Ledger(log, "rules")
+        self._by, self._base = by, base
 
     def current(self) -> list[Rule]:
         return self.latest().rules
@@ -48,10 +66,14 @@ class RuleBook:
     def add(self, rule: Rule) -> Version:
         return self._commit(f"Set {rule.id}", lambda rules: with_rule(rules, rule))
 
+    def replace(self, rules: Sequence[Rule], reason: str) -> Version:
+        return self._commit(reason, lambda _: list(rules))
+
     def remove(self, rule_id: str) -> Version:
         def without(rules: list[Rule]) -> list[Rule]:
             if rule_id not in (ids := [rule.id for rule in rules]):
-                raise UsageError(f"There is no rule '{rule_id}'. The rules are: {listed(ids, 20)}.")
+                name = one_line(rule_id)
+                raise NotFound(f"There is no rule '{name}'. The rules are: {listed(ids, 20)}.")
             return [rule for rule in rules if rule.id != rule_id]
 
         return self._commit(f"Removed {rule_id}", without)
@@ -60,10 +82,10 @@ class RuleBook:
         """Bring back a version's rules: by default, those before the latest change."""
         nodes = self._nodes()
         if (latest := len(nodes) - 1) == 0:
-            raise UsageError("The rules are still the defaults. Add one before rolling back.")
+            raise Conflict("The rules are still the defaults. Add one before rolling back.")
         number = latest - 1 if number is None else number
         if not 0 <= number <= latest:
-            raise UsageError(f"There is no version {number}. Give one from 0 to {latest}.")
+            raise NotFound(f"There is no version {number}. Give one from 0 to {latest}.")
         rules = _read(nodes[number]).rules
         return self._commit(f"Rolled back to version {number}", lambda _: rules)
 
@@ -71,8 +93,20 @@ class RuleBook:
         """Of two writers that claim one number, the first in the log has it. The other retries."""
         while True:
             latest = self.latest()
+            if self._base not in (None, latest.number):
+                raise Conflict(
+                    f"The rules are at version {latest.number}, not {self._base}. "
+                    "Read them again, and make your change to those."
+                )
             text = _RULES.dump_json(change(latest.rules), exclude_none=True).decode()
-            node = RuleSet(version=latest.number + 1, text=text, reason=reason)
+            before = (latest.iri,) if latest.iri else ()
+            node = RuleSet(
+                version=latest.number + 1,
+                text=text,
+                reason=reason,
+                by=self._by,
+                was_derived_from=before,
+            )
             self._ledger.add(node)
             if (winner := self._nodes()[node.version]) and winner.iri == node.iri:
                 return _read(node)
@@ -96,4 +130,4 @@ def _read(node: RuleSet | None) -> Version:
             f"Version {node.version} of the rules cannot be read: {error.errors()[0]['msg']}. "
             "Upgrade Woodox, or give another --store."
         ) from None
-    return Version(node.version, node.reason, rules, node.iri, node.created_at)
+    return Version(node.version, node.reason, rules, node.iri, node.created_at, node.by)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from woodox.memory.ledger import Ledger
 from woodox.memory.log import Log
 from woodox.ontology.nodes import SessionState
+from woodox.ontology.terms import WX
 from woodox.validator.state.tspr import State
 
 
@@ -17,6 +18,10 @@ class Sessions:
         """The latest state, or an empty one."""
         return _read(self._history(name))
 
+    def has(self, name: str) -> bool:
+        """Whether it has a state, or anything was asked in it."""
+        return self._log.latest(f"{WX}ledger:{ledger_of(name)}") is not None
+
     def save(self, name: str, state: State) -> SessionState:
         """Replace the state, whatever it is by now."""
         return self.update(name, lambda _: state)
@@ -27,7 +32,7 @@ class Sessions:
         while True:
             text, before = change(_read(history)).model_dump_json(), _latest(history)
             node = SessionState(session=name, text=text, was_derived_from=before)
-            self._ledger(name).add(node)
+            Ledger(self._log, ledger_of(name)).add(node)
             history = self._history(name)
             if any(each.iri == node.iri for each in history):
                 return node
@@ -35,15 +40,16 @@ class Sessions:
     def _history(self, name: str) -> list[SessionState]:
         """Less the attempts that lost."""
         history: list[SessionState] = []
-        for node in self._ledger(name).all(SessionState):
+        for node in Ledger(self._log, ledger_of(name)).all(SessionState):
             if node.was_derived_from == _latest(history):
                 history.append(node)
         return history
 
-    def _ledger(self, name: str) -> Ledger:
-        # A hash fits in an IRI, whatever the name holds.
-        digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
-        return Ledger(self._log, f"session:{digest[:32]}")
+
+def ledger_of(session: str) -> str:
+    # A hash fits in an IRI, whatever the name holds.
+    digest = hashlib.sha256(session.encode(errors="surrogatepass")).hexdigest()
+    return f"session:{digest[:32]}"
 
 
 def _latest(history: list[SessionState]) -> tuple[str, ...]:

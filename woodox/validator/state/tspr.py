@@ -1,7 +1,7 @@
 """A session's Time, State, Process and Rules."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
@@ -82,6 +82,13 @@ class State(_Part):
     def after_answer(self, text: str) -> Self:
         """The state once an answer has passed."""
         return self.merged(State(time=_this_moment(), variables=established(text, self.variables)))
+
+    def as_of_now(self) -> Self:
+        return self.merged(State(time=_this_moment()))
+
+    def masked(self, mask: Callable[[Any], Any]) -> Self:
+        """`mask` takes a JSON value."""
+        return self.model_validate(mask(self.model_dump()))
 
     def with_job(self, goal: str, task_iri: str | None, status: str) -> Self:
         """Add the job, or give the task's job a new status."""

@@ -1,5 +1,105 @@
 """The guarded answer, and sessions."""
 
-from fastapi import APIRouter
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
+
+from woodox.ontology.nodes import Decision, Fate
+from woodox.runtime.result import Usage, Verdict
+from woodox.serve.http.access import Reader, Runner, Served
+from woodox.service.answers.outcome import Attempt
 
 router = APIRouter(tags=["answers"])
+
+
+class Asking(BaseModel):
+    input: str
+    session_id: str | None = Field(None, description="One is made if none is given.")
+    evidence: list[str] | str | None = Field(None, description="What the answer must keep to.")
+
+
+class Scores(BaseModel):
+    decision: Decision
+    hri_score: float
+    fcs: float
+    rcs: float
+    sas: float
+    status: Fate
+    answer: str = Field(description="The IRI of the `wx:Answer`, which feedback takes.")
+    verdict: Verdict
+
+
+class Try(Scores):
+    text: str
+    input_tokens: int
+    output_tokens: int
+
+
+class GuardedAnswer(Scores):
+    output: str
+    raw_output: str | None = Field(description="The model's last text. Null on `PASS`.")
+    session_id: str
+    attempts: list[Try]
+    usage: Usage
+
+
+class SessionTime(BaseModel):
+    start: str | None
+    last_update: str | None
+
+
+class SessionJob(BaseModel):
+    goal: str
+    task: str | None
+    status: str
+    stack: list[str]
+
+
+class SessionRule(BaseModel):
+    text: str
+    priority: int
+    scope: str
+
+
+class SessionState(BaseModel):
+    time: SessionTime
+    state: dict[str, Any] = Field(validation_alias="variables")
+    process: list[SessionJob]
+    rules: list[SessionRule]
+
+
+@router.post("/run", response_model=GuardedAnswer)
+async def guarded_answer(body: Asking, caller: Runner, service: Served) -> Any:
+    """Generate an answer, validate it, have it rewritten up to 3 times, or block it."""
+    answers = service.answers
+    given = body.input, body.session_id, body.evidence or ()
+    guarded = await answers.lane.run(answers.answer, caller, *given)
+    return _scored(guarded.attempts[-1]) | {
+        "output": guarded.output,
+        "raw_output": guarded.raw_output,
+        "session_id": guarded.session,
+        "attempts": [_scored(attempt) for attempt in guarded.attempts],
+        "usage": guarded.usage,
+    }
+
+
+@router.get("/sessions/{id:path}", response_model=SessionState)
+def read_session(id: str, _: Reader, service: Served) -> Any:
+    """A session's Time, State, Process and Rules."""
+    return service.answers.state(id).model_dump(mode="json")
+
+
+@router.put("/sessions/{id:path}", response_model=SessionState)
+def set_session(
+    id: str,
+    state: Annotated[dict[str, Any], Body(examples=[{"logged_in": True}])],
+    _: Runner,
+    service: Served,
+) -> Any:
+    """Replace a session's state, with the four parts or with flat variables."""
+    return service.answers.set_state(id, state).model_dump(mode="json")
+
+
+def _scored(attempt: Attempt) -> dict[str, Any]:
+    return {**vars(attempt.verdict), "hri_score": attempt.verdict.hri, **vars(attempt)}
