@@ -1,0 +1,1 @@
+"""An index of tasks and of figures over time, derived from the log."""
