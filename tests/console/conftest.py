@@ -110,7 +110,9 @@ class Console:
     def check_narrow(self):
         """At 375 px, the page does not scroll sideways."""
         self._show("light", _NARROW)
-        spills = "[...document.querySelectorAll('html, main')].map(e => e.scrollWidth - e.clientWidth)"
+        spills = (
+            "[...document.querySelectorAll('html, main')].map(e => e.scrollWidth - e.clientWidth)"
+        )
         assert not any(self.page.evaluate(spills))
         self._show("light")
 

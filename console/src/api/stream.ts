@@ -22,7 +22,7 @@ export async function stream(path: string, { onEvent, onOpen, signal }: Watcher)
     let wait = 500;
     try {
       const { body, status } = await request(path, { headers, signal });
-if (status === 204) return;
+      if (status === 204) return;
       const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
       onOpen?.();
       for (let got = await reader?.read(); got?.value; got = await reader?.read()) {

@@ -31,7 +31,9 @@ def asset(name: str, request: Request) -> Response:
         raise NotFound("The console has no such file. Reload the page.")
     headers = _HEADERS | {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     media_type = files.MEDIA_TYPES[path.suffix]
-    if path.suffix == ".woff2" or not _TAKES_GZIP.search(request.headers.get("accept-encoding", "")):
+    if path.suffix == ".woff2" or not _TAKES_GZIP.search(
+        request.headers.get("accept-encoding", "")
+    ):
         return Response(path.read_bytes(), headers=headers, media_type=media_type)
     headers["Content-Encoding"] = "gzip"
     return Response(files.compressed(path), headers=headers, media_type=media_type)
