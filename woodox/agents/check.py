@@ -1,6 +1,5 @@
 """Check: runs the criteria itself, and writes down the evidence, the claims and the verdict."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from woodox.agents.answer_check import assess_answer
@@ -14,7 +13,7 @@ from woodox.memory.excerpt import excerpt
 from woodox.ontology.nodes import Claim, ClaimVerdict, Criterion, Evidence, Outcome, Verdict
 from woodox.validator.proof.bench import Finding, Run
 from woodox.validator.proof.examiner import Examiner
-from woodox.validator.verdict import as_nodes
+from woodox.validator.verdict import as_nodes, last_word
 
 _VERDICT_OF: dict[Outcome, ClaimVerdict] = {
     "passed": "supported",
@@ -58,8 +57,8 @@ class Check:
             criteria = [_claim(desk, *pair) for pair in pairs if pair[0] not in on_answer]
         assessment = assess_answer(desk, desk.secrets.mask(answer), criteria)
         claims, verdict, blobs = as_nodes(assessment, cycle, criteria)
-        if is_last_rewording and needs_rewording(verdict, [*criteria, *claims]):
-            verdict = verdict.changed(decision="BLOCK")
+        if is_last_rewording:
+            verdict = last_word(verdict, [*criteria, *claims])
         with desk.graph.together():
             for criterion in on_answer:
                 claims = _as_proof_of(desk, criterion, claims)
@@ -88,13 +87,6 @@ class Check:
             findings = held_to_what_steps_hand_on(self._desk, self._examiner.examine())
             versions.snapshots.disregard_check_output()
         return findings
-
-
-def needs_rewording(verdict: Verdict, claims: Sequence[Claim]) -> bool:
-    """The answer is at fault, in a way that a new one could mend, and the work is not."""
-    work_fails = any(claim.criterion and claim.verdict == "contradicted" for claim in claims)
-    is_at_fault = verdict.finding or any(c.feedback for c in claims if c.criterion is None)
-    return verdict.decision == "REWRITE" and bool(is_at_fault) and not work_fails
 
 
 def close_unchecked(desk: Desk, cycle: int) -> None:

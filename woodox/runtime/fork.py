@@ -20,7 +20,7 @@ from woodox.text import listed
 
 _IRI = re.compile(r"urn:woodox:\w+:\w{26}\b")
 # An approval or a cancelling was meant for the parent alone.
-_NOT_INHERITED = ("wx:Question", "wx:Undo", "wx:Task")
+_NOT_INHERITED = ("wx:Question", "wx:Undo", "wx:Task", "wx:Feedback")
 _SEEN_BY_DO = ("wx:Task", "wx:ToolCall", "wx:ToolResult", "wx:Intervention")
 
 

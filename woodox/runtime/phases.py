@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from woodox.agents.act import close_task, summarise
-from woodox.agents.check import Check, close_unchecked, needs_rewording
+from woodox.agents.check import Check, close_unchecked
 from woodox.agents.desk import Desk
 from woodox.agents.do import Do, has_unread_steer, send_back
 from woodox.agents.guest import Guest
@@ -25,11 +25,10 @@ from woodox.runtime.watch.commons import taking
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.shapes.gate import Gates
 from woodox.validator.state.sessions import Sessions
-from woodox.validator.verdict import WITHHELD
+from woodox.validator.verdict import REWORDINGS, WITHHELD, needs_rewording
 
 _PLAN_TRIES = 2
 _CYCLES_PER_PLAN = 2
-_REWORDINGS = 3
 
 
 class Phases:
@@ -117,7 +116,7 @@ class Phases:
     def _do(self) -> None:
         desk, now, perception = self._desk, self.standing, self._monitor.perception
         self._check_agent  # noqa: B018 (it takes the baseline, which must come before any work)
-        rewording = f"rewriting the answer, {now.rewordings} of {_REWORDINGS}"
+        rewording = f"rewriting the answer, {now.rewordings} of {REWORDINGS}"
         self._enter("do", rewording if now.is_rewording else f"cycle {now.cycle}")
         perception.can_replan = self._can_replan()
         perception.begin_cycle()
@@ -150,7 +149,7 @@ class Phases:
         self._enter("check", "judging the work and the answer")
         if self._desk.graph.task.carries_out:
             note_unlisted_work(self._desk, self._crew.store)
-        is_last = now.rewordings >= _REWORDINGS or now.spent is not None
+        is_last = now.rewordings >= REWORDINGS or now.spent is not None
         verdict = check.judge(
             now.cycle, now.answer, reworded=now.is_rewording, is_last_rewording=is_last
         )

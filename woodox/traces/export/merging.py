@@ -27,10 +27,13 @@ def news(log: Log, bundle: Bundle) -> list[Document]:
     if not known or not records:
         _refuse_circle(log, bundle)
         return records
-    if not fresh and len(bundle.nodes) < len(known):
+    # Feedback may have been given in this store.
+    lacking = known.keys() - {node["@id"] for node in bundle.nodes}
+    is_whole = all(type_of(known[iri]) == "wx:Feedback" for iri in lacking)
+    if not fresh and not is_whole:
         return []  # An earlier export of it.
     is_unfinished = stored["status"] in ("running", "paused") or stored.get("resumable")
-    may_grow = IMPORTED.keys() <= stored.keys() and len(bundle.nodes) - len(fresh) == len(known)
+    may_grow = IMPORTED.keys() <= stored.keys() and is_whole
     amended = {key for record in records if type_of(record) is None for key in record}
     if not may_grow or (amended and not is_unfinished) or amended & _FIXED:
         raise Unfit("this store has it already, and the file differs. Use another --store")
