@@ -18,7 +18,7 @@ STORE_NAME = ".woodox"
 _OURS = (
     *("log.sqlite", "log.sqlite-wal", "log.sqlite-shm", "log.sqlite-journal", "log.lock"),
     *("index.oxigraph", "index.readers", "index.lock", "snapshots.git", "tasks.live"),
-    *("index.search", "search.lock", "upkeep.lock"),
+    *("index.search", "search.lock", "index.catalogue", "catalogue.lock", "upkeep.lock"),
 )
 
 
@@ -105,9 +105,15 @@ class Store:
     @contextmanager
     def without_indexes(self) -> Iterator[None]:
         """Drop the indexes, and let nobody build them again meanwhile."""
-        with self.in_use(), locked(self.index_lock), locked(self.search_lock):
+        with (
+            self.in_use(),
+            locked(self.index_lock),
+            locked(self.search_lock),
+            locked(self.folder / "catalogue.lock"),
+        ):
             discard(self.index)
             discard(self.search)
+            discard(self.folder / "index.catalogue")
             yield
 
     @contextmanager
