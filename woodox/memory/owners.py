@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from woodox.errors import UsageError
+from woodox.errors import Conflict
 from woodox.memory.store import Store
 
 # Long enough to outlast a reader, which holds the lock only to see that it is free.
@@ -39,18 +39,28 @@ def owning(store: Store, task: str) -> Iterator[Ownership]:
         lock.parent.mkdir(parents=True, exist_ok=True)
         file = lock.open("a")
     with file:
-        deadline = time.monotonic() + _PATIENCE
-        while not _try_lock(file.fileno(), fcntl.LOCK_EX):
-            if time.monotonic() > deadline:
-                raise UsageError(
-                    f"{task} is running in another process. Wait for it, or use `woodox cancel`."
-                )
-            time.sleep(0.02)
+        if not take_lock(file.fileno(), _PATIENCE):
+            raise Conflict(
+                f"{task} is running in another process. Wait for it, or use `woodox cancel`."
+            )
         yield Ownership(file.fileno(), lock)
 
 
 def is_owned(store: Store, task: str) -> bool:
-    with suppress(OSError), _lock_file(store, task).open() as file:
+    return is_locked(_lock_file(store, task))
+
+
+def take_lock(descriptor: int, patience: float) -> bool:
+    deadline = time.monotonic() + patience
+    while not _try_lock(descriptor, fcntl.LOCK_EX):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def is_locked(lock: Path) -> bool:
+    with suppress(OSError), lock.open() as file:
         return not _try_lock(file.fileno(), fcntl.LOCK_SH)
     return False
 

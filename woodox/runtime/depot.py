@@ -86,6 +86,16 @@ class Depot:
         self._models.clear()
         self._suppliers.close()
 
+    def vet(self, workspace: Path, settings: Settings) -> None:
+        """Refuse what `equip` would, as far as can be told with no model or server started."""
+        _keep_config_apart(workspace, *settings.allow_path)
+        _demand_worker(settings)
+        if not (settings.mcp or self._suppliers.plug_ins):
+            self._permissions(workspace, settings, Supply([], {}, ()))
+            demand_enforceable(settings, self._names)
+        else:
+            demand_enforceable(settings.model_copy(update={"forbid": (), "article": ()}), ())
+
     def equip(self, workspace: Path, settings: Settings, watcher: Watcher | None) -> Equipment:
         notify = notifier(watcher)
         _keep_config_apart(workspace, *settings.allow_path)

@@ -1,5 +1,6 @@
 """How a task was set up, kept so that another process can run it in the same way."""
 
+import hashlib
 import json
 import logging
 import os
@@ -15,6 +16,7 @@ from woodox.agents.guest import Guest
 from woodox.errors import UsageError
 from woodox.memory.log import Log
 from woodox.memory.snapshots.branching import naming
+from woodox.memory.store import Store
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Execution, Role
 from woodox.ontology.terms import type_of
@@ -25,7 +27,9 @@ from woodox.settings.sources import set_by_user
 from woodox.text import inert, listed, one_line
 
 _LOGGER = logging.getLogger("woodox")
-_WAYS = ("level", "topology", "council")
+WAYS = ("level", "topology", "council")
+OF_ONE_GOAL = ("check", "may_edit", *WAYS, "deadline")
+"""A follow-up keeps the other settings of the task that it follows."""
 
 
 class SetUp(NamedTuple):
@@ -40,6 +44,8 @@ class SetUp(NamedTuple):
     """The ticket for its MCP servers. They may hold secrets, so the keyring has them."""
     is_guest: bool = False
     """Its Do was the caller's own graph."""
+    served: str = ""
+    """A `server_mark`, if a server is to see the task through."""
     withheld: dict[str, Any] | None = None
     """What was taken out of `settings`, as the user's key has not sealed them. Never stored."""
 
@@ -50,29 +56,37 @@ class SetUp(NamedTuple):
         tools: Collection[str],
         forgets: Collection[str] = (),
     ) -> Settings:
+        self.demand_tools(tools)
+        if self.servers and not (self.settings["mcp"] or flags.get("mcp")):
+            raise UsageError("The task's MCP servers are not in this config folder. Give --mcp.")
+        settings = Settings.load(workspace, flags, kept := self.kept(workspace, flags, forgets))
+        if self.withheld is not None:
+            self._miss_withheld(settings, {*forgets, *(n for n in flags if flags[n] is not None)})
+        elif "base_url" not in kept and settings.base_url is None:
+            raise UsageError("The task's URL held a secret, so it was not kept. Give --base-url.")
+        return settings
+
+    def demand_tools(self, tools: Collection[str]) -> None:
         if missing := [name for name in self.tools if name not in tools]:
             raise UsageError(
                 f"The task has tools of its own ({listed(missing)}). Go on with it from Python, "
                 "with the same `tools=`."
             )
-        if self.servers and not (self.settings["mcp"] or flags.get("mcp")):
-            raise UsageError("The task's MCP servers are not in this config folder. Give --mcp.")
+
+    def kept(
+        self, workspace: Path, flags: Mapping[str, Any], forgets: Collection[str] = ()
+    ) -> dict[str, Any]:
         kept = {name: value for name, value in self.settings.items() if name not in forgets}
         # One way of doing the task takes the place of another.
-        if any(flags.get(name) for name in _WAYS):
-            kept |= {name: () if name == "council" else None for name in _WAYS}
+        if any(flags.get(name) for name in WAYS):
+            kept |= {name: () if name == "council" else None for name in WAYS}
         # In a fork, a check that named the parent's folder would prove the parent's files.
         for name in kept.keys() & {"check", "allow_path"}:
             kept[name] = [
                 re.sub(naming(self.workspace), lambda _: str(workspace), text)
                 for text in kept[name]
             ]
-        settings = Settings.load(workspace, flags, kept)
-        if self.withheld is not None:
-            self._miss_withheld(settings, {*forgets, *(n for n in flags if flags[n] is not None)})
-        elif "base_url" not in kept and settings.base_url is None:
-            raise UsageError("The task's URL held a secret, so it was not kept. Give --base-url.")
-        return settings
+        return kept
 
     def _miss_withheld(self, settings: Settings, replaced: set[str]) -> None:
         now = settings.model_dump(mode="json")
@@ -97,9 +111,19 @@ def untrusted(withheld: Mapping[str, Any]) -> str:
     )
 
 
+def server_mark(store: Store, task: str) -> str:
+    """Under the seal, it cannot be moved to another task, nor travel with a copy of the store."""
+    return hashlib.sha256(os.fsencode(f"{task} {store.folder}")).hexdigest()[:32]
+
+
 def new_execution(
-    settings: Settings, models: Mapping[Role, Model], tools: Collection[str], workspace: Path
+    settings: Settings,
+    models: Mapping[Role, Model],
+    tools: Collection[str],
+    workspace: Path,
+    served: str = "",
 ) -> Execution:
+    """With no `models`, it is the turn of a server that only puts the task in its queue."""
     kept = settings.model_dump(mode="json")
     for name in ("base_url", "search"):
         url = urlsplit(kept[name] or "")
@@ -107,9 +131,10 @@ def new_execution(
             del kept[name]
     servers = Keyring().keep(table) if (table := kept.pop("mcp")) else ""
     small = [str(role) for role, model in models.items() if model.is_small]
-    context_tokens = models["do"].context_tokens
-    is_guest = isinstance(models["do"], Guest)
-    set_up = SetUp(kept, sorted(tools), small, context_tokens, str(workspace), servers, is_guest)
+    context_tokens = models["do"].context_tokens if models else 0
+    is_guest = isinstance(models.get("do"), Guest)
+    place = str(workspace)
+    set_up = SetUp(kept, sorted(tools), small, context_tokens, place, servers, is_guest, served)
     stored = {name: value for name, value in set_up._asdict().items() if name != "withheld"}
     with suppress(UsageError):  # A task can run where no config folder can be written.
         stored["seal"] = Keyring().seal(stored)
@@ -134,7 +159,16 @@ def _without_guarded(set_up: SetUp) -> SetUp:
     users = set_by_user(defaults) - {"check"}
     kept = {name: value for name, value in given.items() if is_harmless(name, value, users)}
     rest = {n: v for n, v in given.items() if n not in kept and v != defaults.get(n, v)}
-    return set_up._replace(settings=kept, withheld=rest)
+    return set_up._replace(settings=kept, withheld=rest, served="")
+
+
+def demand_runnable(log: Log, task: str) -> SetUp:
+    if (set_up := last_set_up(log, task)).is_guest:
+        raise UsageError(
+            f"{task} is the record of a run that another program made, such as your "
+            "own graph, which Woodox cannot run. Run it again from there."
+        )
+    return set_up
 
 
 def seconds_worked(log: Log, task: str) -> float:

@@ -18,9 +18,11 @@ from woodox.ontology.nodes import Note, Task, now
 from woodox.ontology.terms import Document, type_of
 from woodox.text import listed
 
+FORKS = ".woodox-forks"
+"""Where a server, which may not leave its roots, keeps forks."""
 _IRI = re.compile(r"urn:woodox:\w+:\w{26}\b")
 # An approval or a cancelling was meant for the parent alone.
-_NOT_INHERITED = ("wx:Question", "wx:Undo", "wx:Task", "wx:Feedback")
+_NOT_INHERITED = ("wx:Question", "wx:Undo", "wx:Task", "wx:Submission", "wx:Feedback")
 _SEEN_BY_DO = ("wx:Task", "wx:ToolCall", "wx:ToolResult", "wx:Intervention")
 
 
@@ -31,6 +33,7 @@ def branch_off(
     step: int,
     folder: str | os.PathLike[str] | None,
     notify: Callable[[str], None],
+    by: str | None = None,
 ) -> tuple[str, Path]:
     """Returns a paused task, and its workspace."""
     nodes: dict[str, Document] = {}
@@ -45,7 +48,8 @@ def branch_off(
     source = Path(then.workspace)
     default = _beside(source) / (f"{source.name}-fork-{names[parent][-6:].lower()}")
     workspace = Path(folder).expanduser().resolve() if folder else default
-    if workspace.is_relative_to(source) or workspace.is_relative_to(store.folder):
+    is_nested = workspace.is_relative_to(source) and workspace.parent != source / FORKS
+    if is_nested or workspace.is_relative_to(store.folder):
         raise UsageError(f"{workspace} lies in the task's workspace or store. Give another folder.")
     missing = lay_out_snapshot(store, nodes[then.snapshot]["workspaceHash"], source, workspace)
 
@@ -65,6 +69,7 @@ def branch_off(
     for iri in reversed([iri for iri in log.family(parent) if iri in nodes]):
         task = Task.model_validate({k: v for k, v in nodes[iri].items() if v != []})
         task = _paused(task.changed(workspace=str(workspace)), step, is_part=iri != parent)
+        task = task.changed(submitted_by=by if iri == parent else None)
         own = [renamed(task.document(None)) | ({"parent": parent} if iri == parent else {})]
         own += (
             renamed(document) | ({"copyOf": document["@id"]} if "@type" in document else {})

@@ -7,7 +7,7 @@ from woodox.agents.do import has_unread_steer
 from woodox.agents.supervisor import fixed_topology, reframe
 from woodox.agents.topologies import has_parts, has_plan, topology_of
 from woodox.agents.transcript import Step, read_conversation
-from woodox.errors import Stopped, UsageError
+from woodox.errors import Conflict, Stopped
 from woodox.memory.snapshots.listing import folders_of
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Note, Plan, ToolCall
@@ -27,10 +27,10 @@ def demand_budget(graph: TaskGraph, settings: Settings) -> None:
     try:
         Budgets(settings, graph).demand_all()
     except Stopped as spent:
-        raise UsageError(str(spent)) from None
+        raise Conflict(str(spent)) from None
     cycles = settings.max_cycles or topology_of(graph.task).max_cycles
     if (last := Standing.last(graph)) and last.has_spent_cycles and last.cycle >= cycles:
-        raise UsageError(cycles_are_spent(cycles))
+        raise Conflict(cycles_are_spent(cycles))
 
 
 def recover(

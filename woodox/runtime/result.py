@@ -6,8 +6,10 @@ from typing import Any
 
 from woodox.errors import Conflict, NotFound
 from woodox.memory.imported_usage import Totals, imported_usage
+from woodox.memory.lineage import outermost
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned
+from woodox.memory.queue_marks import is_marked
 from woodox.memory.store import Store
 from woodox.ontology.terms import Document
 
@@ -72,7 +74,10 @@ class TaskResult:
     workspace: str
     resumable: bool
     owner: str | None
-    """`alive` while a process runs it, and `dead` if that process ended without a word."""
+    """`alive` while a process runs it, and `dead` if that process ended without a word.
+
+    `queued` while it waits for its turn on a server.
+    """
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -133,16 +138,23 @@ def pages(log: Log, iris: Sequence[str]) -> Iterator[list[Document]]:
 
 
 def as_it_stands(store: Store, log: Log, task: Document) -> tuple[Document, str | None]:
-    """The task, paused if its owner has died, and that owner's state."""
+    """The task, paused if its owner has died and no server will go on with it, and its `owner`."""
     if task["status"] != "running":
         return task, None
-    is_alive = is_owned(store, task["@id"])
+    owner = _owner(store, log, task)
     # Read again, as the owner may have finished in between.
     if (task := read_task(log, task["@id"]))["status"] != "running":
         return task, None
-    if is_alive:
-        return task, "alive"
-    return task | {"status": "paused", "reason": _OWNER_DIED}, "dead"
+    if owner == "dead":
+        return task | {"status": "paused", "reason": _OWNER_DIED}, owner
+    return task, owner
+
+
+def _owner(store: Store, log: Log, task: Document) -> str:
+    if is_owned(store, iri := task["@id"]):
+        return "alive"
+    whole = outermost(log, iri) if "carriesOut" in task else iri
+    return "queued" if is_marked(store, whole) else "dead"
 
 
 def _imported(task: Document, totals: Mapping[str, Totals]) -> TaskResult:

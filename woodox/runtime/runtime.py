@@ -17,16 +17,16 @@ from woodox.errors import UsageError
 from woodox.memory.blackboard import Blackboard, resolve
 from woodox.memory.lineage import demand_whole
 from woodox.memory.log import Log
-from woodox.memory.owners import is_owned
 from woodox.memory.store import Store
 from woodox.memory.upkeep.retention import apply_retention
 from woodox.models.protocol import Model
 from woodox.ontology.nodes import Task
 from woodox.ontology.terms import Document
 from woodox.runtime import steering
+from woodox.runtime.beginning import demand_at_rest, demand_goal
 from woodox.runtime.depot import Depot
 from woodox.runtime.events import Event
-from woodox.runtime.executions import last_set_up, untrusted
+from woodox.runtime.executions import OF_ONE_GOAL, demand_runnable, last_set_up, untrusted
 from woodox.runtime.fork import branch_off
 from woodox.runtime.place import own_workspace
 from woodox.runtime.replay import Recording
@@ -38,10 +38,6 @@ from woodox.runtime.watch.reporter import Watcher, notifier
 from woodox.settings.schema import Settings
 from woodox.settings.sources import all_articles, existing_workspace
 from woodox.tools.guard import ToolGuard
-
-_MAX_GOAL_CHARACTERS = 1024 * 1024
-# A follow-up keeps the other settings of the task that it follows.
-_OF_ONE_GOAL = ("check", "may_edit", "level", "topology", "council", "deadline")
 
 
 class Runtime:
@@ -235,17 +231,12 @@ class Runtime:
         cancel: threading.Event,
         workflow: Workflow | None = None,
     ) -> TaskResult:
-        if not goal.strip():
-            raise UsageError("The goal is empty. Say what should be done.")
-        if len(goal) > _MAX_GOAL_CHARACTERS:
-            raise UsageError("The goal is over the limit of 1 MB. Shorten it.")
+        demand_goal(goal)
         given = {"check": checks, **overrides}
         if (follows := given.pop("follows", None)) is not None:
-            follows = self._whole(follows)["@id"]
-            if is_owned(self._store, follows):
-                raise UsageError(f"{follows} is still running. Use `woodox steer`, or wait for it.")
+            demand_at_rest(self._store, follows := self._whole(follows)["@id"])
         workspace = existing_workspace(self._workspace)
-        run = self._prepare(workspace, given, watcher, cancel, like=follows, forgets=_OF_ONE_GOAL)
+        run = self._prepare(workspace, given, watcher, cancel, like=follows, forgets=OF_ONE_GOAL)
         if days := run.equipment.settings.keep_days:
             apply_retention(self._store, run.log, days)
         return run.start(goal.strip(), workspace, follows, workflow)
@@ -291,11 +282,7 @@ class Runtime:
 
     def _runnable(self, reference: str) -> Document:
         task = self._whole(reference)
-        if last_set_up(self._open_log(), task["@id"]).is_guest:
-            raise UsageError(
-                f"{task['@id']} is the record of a run that another program made, such as your "
-                "own graph, which Woodox cannot run. Run it again from there."
-            )
+        demand_runnable(self._open_log(), task["@id"])
         return task
 
     def _open_log(self) -> Log:

@@ -1,40 +1,50 @@
 """Answering, redirecting and stopping a task, from a process that does not own it."""
 
 import time
+from contextlib import suppress
 from typing import Literal
 
-from woodox.errors import UsageError
+from woodox.errors import Conflict, UsageError
 from woodox.memory.log import Log
 from woodox.memory.owners import is_owned, owning
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import Event, Intervention, Task, now
+from woodox.ontology.nodes import Event, Intervention, Question, Task, now
 from woodox.runtime.leftovers import clear_away
 from woodox.runtime.result import demand_own, read_task
 from woodox.text import one_line
 from woodox.tools.secrets import without_own_secrets
 
 STOPPED_BY_USER = "The user stopped the task."
+NO_SANDBOX = "There is no sandbox."
+"""How the reason ends, in a question about a command that nothing would confine."""
 _MOST_STEER_CHARACTERS = 20_000
 _SECONDS_TO_STOP = 10
 
 
-def answer(log: Log, task: str, kind: Literal["approve", "deny"], reason: str = "") -> str:
+def answer(
+    log: Log, task: str, kind: Literal["approve", "deny"], reason: str = "", by: str | None = None
+) -> str:
     """Returns the call that was asked about."""
+    graph, question = open_question(log, task)
+    text = without_own_secrets(reason)
+    graph.add(Intervention(kind=kind, text=text, by=by, was_derived_from=(question.iri,)))
+    return question.text
+
+
+def open_question(log: Log, task: str) -> tuple[TaskGraph, Question]:
+    """What a task waits on, and the task or part that asked it."""
     graph = _unfinished(log, task)
     # A whole that has paused names its part's question. One that still runs does not.
     asked = [q for iri in log.family(task) if (q := (log.node(iri) or {}).get("awaits"))]
     if not asked:
-        raise UsageError(f"{task} is waiting for no approval.")
+        raise Conflict(f"{task} is waiting for no approval.")
     if graph.task.awaits is None and len(asked) > 1:
-        raise UsageError(f"Several parts wait. `woodox why {task}` lists them: name one of those.")
+        raise Conflict(f"Several parts wait. `woodox why {task}` lists them: name one of those.")
     graph = TaskGraph.reopen(log, (log.node(question := asked[0]) or {})["task"])
     if given := answer_to(log, graph.task.iri, question):
-        raise UsageError(f"That was already answered with `{given.kind}`. Use `woodox resume`.")
-    graph.add(
-        Intervention(kind=kind, text=without_own_secrets(reason), was_derived_from=(question,))
-    )
-    return str((log.node(question) or {})["text"])
+        raise Conflict(f"That was already answered with `{given.kind}`. Use `woodox resume`.")
+    return graph, graph.get(question, Question)
 
 
 def answer_to(log: Log, task: str, question: str) -> Intervention | None:
@@ -43,7 +53,7 @@ def answer_to(log: Log, task: str, question: str) -> Intervention | None:
     return next((word for word in words if question in word.was_derived_from), None)
 
 
-def steer(log: Log, task: str, text: str) -> None:
+def steer(log: Log, task: str, text: str, by: str | None = None) -> None:
     if not text.strip():
         raise UsageError("The text is empty. Say what should change.")
     if len(text) > _MOST_STEER_CHARACTERS:
@@ -51,19 +61,21 @@ def steer(log: Log, task: str, text: str) -> None:
             f"A steer goes in every prompt, so its limit is {_MOST_STEER_CHARACTERS:,} characters. "
             "Put the rest in a file, and name that."
         )
-    _unfinished(log, task).add(Intervention(kind="steer", text=without_own_secrets(text.strip())))
+    word = Intervention(kind="steer", text=without_own_secrets(text.strip()), by=by)
+    _unfinished(log, task).add(word)
     _unfinished(log, task)  # It may have ended just before it could read this.
 
 
-def cancel(store: Store, log: Log, task: str) -> None:
+def cancel(store: Store, log: Log, task: str, by: str | None = None) -> None:
     """An owner stops the task by itself, and is given a while to do so."""
-    _unfinished(log, task).add(Intervention(kind="cancel"))
+    _unfinished(log, task).add(Intervention(kind="cancel", by=by))
     deadline = time.monotonic() + _SECONDS_TO_STOP
     while is_owned(store, task):
         if time.monotonic() > deadline:
             return
         time.sleep(0.05)
-    with owning(store, task):
+    # One that has taken the task just now reads the word, like any owner.
+    with suppress(Conflict), owning(store, task):
         if can_go_on((graph := TaskGraph.reopen(log, task)).task):
             with graph.together():
                 graph.add(Event(kind="task-end", text="cancelled"))
@@ -84,7 +96,7 @@ def can_go_on(task: Task) -> bool:
 
 def demand_unfinished(task: Task) -> None:
     if not can_go_on(task):
-        raise UsageError(
+        raise Conflict(
             f"{task.iri} is already finished, as {task.status}. "
             "Follow it up with `woodox run --continue`, or branch it with `woodox fork`."
         )

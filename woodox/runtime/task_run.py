@@ -11,21 +11,23 @@ from woodox.agents.desk import Desk
 from woodox.agents.do import demand_room
 from woodox.agents.inheritance import inherit_start
 from woodox.agents.supervisor import frame_task, house_rules
-from woodox.agents.topologies import chosen_by_user, has_plan, topology_named
+from woodox.agents.topologies import chosen_by_user, has_plan
 from woodox.agents.workflow import Workflow
 from woodox.errors import DiskFull, UsageError
-from woodox.memory.log import Log, blob_iri
+from woodox.memory.log import Log
 from woodox.memory.owners import Ownership, owning
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
-from woodox.ontology.nodes import Execution, Node, Note, Status, Task, now
+from woodox.ontology.nodes import Execution, Node, Status, Task, now
+from woodox.runtime.beginning import new_task
 from woodox.runtime.depot import Equipment
 from woodox.runtime.desks import set_up_desk
 from woodox.runtime.diagnosing import store_diagnosis
 from woodox.runtime.ending import Ending
-from woodox.runtime.executions import new_execution
+from woodox.runtime.executions import new_execution, server_mark
 from woodox.runtime.leftovers import clear_away, forget_old_place
 from woodox.runtime.phases import Phases
+from woodox.runtime.queued import is_queued, reopen, stood_as
 from woodox.runtime.recovery import demand_budget, recover
 from woodox.runtime.result import TaskResult, read_result
 from woodox.runtime.standing import Standing
@@ -37,8 +39,7 @@ from woodox.runtime.topology import run_topology
 from woodox.runtime.watch.consent import Approver, Terminal
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.runtime.watch.reporter import Watcher
-from woodox.text import clip, inert
-from woodox.tools.secrets import Secrets, without_own_secrets
+from woodox.tools.secrets import Secrets
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class TaskRun:
     cancel: threading.Event
     assignment: Assignment | None = None
     """Given for a part."""
+    is_served: bool = False
+    """It runs for a server, which goes on with it after a crash."""
 
     def start(
         self,
@@ -60,38 +63,31 @@ class TaskRun:
         workflow: Workflow | None = None,
     ) -> TaskResult:
         rules = house_rules(workspace)
-        topology = chosen_by_user(self.equipment.settings, has_workflow=bool(workflow))
-        blobs = [inert(without_own_secrets(workflow.model_dump_json()))] if workflow else []
-        task = Task(
-            goal=(goal := without_own_secrets(goal)),
-            workspace=str(workspace),
-            level=topology_named(topology).level if topology else "L1",
-            follows=follows,
-            workflow=blob_iri(blobs[0]) if blobs else None,
-        )
-        news = Note(text=f"That task is over. The user now asks: {clip(goal, 2000)}")
-        return self._begin(task, [news] if follows else [], rules, blobs)
+        task, first, blobs = new_task(goal, workspace, self.equipment.settings, follows, workflow)
+        return self._begin(task, first, rules, blobs)
 
     def resume(self, task: str, workspace: Path) -> TaskResult:
         with owning(self.store, task) as ownership:
             graph = TaskGraph.reopen(self.log, task)
             demand_unfinished(was := graph.task)
+            # A terminal may have taken the task over while it waited.
+            if self.is_served and not self.assignment and not is_queued(self.store, self.log, task):
+                return read_result(self.store, self.log, task)
+            status = stood_as(graph)
             demand_budget(graph, self.equipment.settings)
             chosen_by_user(self.equipment.settings, has_workflow=bool(was.workflow))
             if was.workspace != str(workspace) and not self.assignment:
                 forget_old_place(self.store, was)
             rules = None if was.frame else house_rules(workspace)
             with graph.together():
-                execution = graph.add(self._execution(workspace))
-                closed = dict.fromkeys(("resumable", "ended_at_time", "diff"))
-                words = dict.fromkeys(("reason", "summary", "output"), "")
-                graph.amend_task(status="running", workspace=str(workspace), **closed, **words)
-            return self._execute(graph, execution, ownership, rules, was.status)
+                execution = graph.add(self._execution(task, workspace))
+                reopen(graph, str(workspace))
+            return self._execute(graph, execution, ownership, rules, status)
 
     def _begin(
         self, task: Task, first: list[Node], rules: str | None, blobs: list[str]
     ) -> TaskResult:
-        execution = self._execution(Path(task.workspace))
+        execution = self._execution(task.iri, Path(task.workspace))
         with owning(self.store, task.iri) as ownership:
             graph = TaskGraph(self.log, task, execution, *first, blobs=blobs)
             return self._execute(graph, execution, ownership, rules)
@@ -163,9 +159,10 @@ class TaskRun:
                 monitor.reporter.tell("end", result.status, result=result)
         return result
 
-    def _execution(self, workspace: Path) -> Execution:
-        kit = self.equipment
-        return new_execution(kit.settings, kit.models, [tool.name for tool in kit.tools], workspace)
+    def _execution(self, task: str, workspace: Path) -> Execution:
+        kit, served = self.equipment, server_mark(self.store, task) if self.is_served else ""
+        tools = [tool.name for tool in kit.tools]
+        return new_execution(kit.settings, kit.models, tools, workspace, served)
 
     def _desk(self, graph: TaskGraph, monitor: TaskMonitor, ownership: Ownership) -> Desk:
         kit, part = self.equipment, self.assignment

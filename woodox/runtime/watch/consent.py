@@ -9,7 +9,7 @@ from typing import Any, Protocol, runtime_checkable
 from woodox.errors import Paused, Refused
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import Intervention, Question, Role
-from woodox.runtime.steering import answer_to
+from woodox.runtime.steering import NO_SANDBOX, answer_to
 from woodox.runtime.watch.commons import taking
 from woodox.runtime.watch.monitor import TaskMonitor
 from woodox.text import clip, inert, one_line
@@ -18,7 +18,6 @@ from woodox.tools.secrets import Secrets
 
 Approver = Callable[[str], bool]
 _LONGEST_SHOWN = 2000
-_NO_SANDBOX = "There is no sandbox."
 
 
 @runtime_checkable
@@ -53,11 +52,11 @@ class Consent:
         ruling = None if is_exempt else self.permissions.ruling(tool, arguments)
         if ruling and ruling.effect == "deny":
             raise Refused("policy", f"The user's policy denies this ({ruling.rule}).")
-        reason = None
+        reason, is_unconfined = None, tool == "run" and not self.sandboxed
         if ruling and ruling.effect == "ask":
-            reason = f"The policy asks about {ruling.rule}."
-        elif not ruling and tool == "run" and not self.sandboxed:
-            reason = _NO_SANDBOX
+            reason = f"The policy asks about {ruling.rule}." + f" {NO_SANDBOX}" * is_unconfined
+        elif not ruling and is_unconfined:
+            reason = NO_SANDBOX
         if reason or self.graph.task.awaits:
             self._settle(tool, arguments, None if self.approves_all else reason)
 

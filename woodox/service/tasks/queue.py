@@ -1,46 +1,202 @@
 """Taking tasks, and people's word on them. `task` is an IRI, a prefix of an id, or `last`."""
 
-from collections.abc import Mapping
-from typing import Any
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
-from woodox.runtime.result import TaskResult
+from woodox.errors import Conflict, Forbidden, WoodoxError
+from woodox.memory import submissions
+from woodox.memory.blackboard import resolve_task
+from woodox.memory.lineage import outermost
+from woodox.memory.owners import is_owned, owning
+from woodox.memory.queue_marks import QueueMarks
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.nodes import Submission
+from woodox.runtime import steering
+from woodox.runtime.executions import last_set_up
+from woodox.runtime.fork import branch_off
+from woodox.runtime.queued import answered_by, is_queued, put_back, was_just_answered
+from woodox.runtime.result import TaskResult, read_result, read_task
 from woodox.service.access.caller import Caller
 from woodox.service.host import Host
+from woodox.service.tasks.allowance import is_looser
+from woodox.service.tasks.dispatcher import Dispatcher
+from woodox.service.tasks.keys import Keys, submission_of
 from woodox.service.tasks.order import Order
+from woodox.service.tasks.roots import Roots
+
+if TYPE_CHECKING:
+    from woodox.service.tasks.admission import Admission
 
 
 class Tasks:
+    """A store has one at a time: a second is refused with `Conflict`."""
+
     def __init__(self, host: Host) -> None:
-        self._host = host
+        self._host, self._store, self._log = host, host.store, host.log
+        self._roots = Roots(host.roots, host.store)
+        self._keys = Keys(host.log)
+        self._turn = threading.RLock()
+        """Held from the last look at how things stand, until the task is in the queue."""
+        with ExitStack() as on_failure:
+            on_failure.callback((marks := QueueMarks(host.store)).close)
+            found = submissions.unfinished(host.log)
+            queued = [task for task in found if is_queued(host.store, host.log, task)]
+            self.dispatcher = Dispatcher(host, marks, queued, self._heed_late_answer)
+            on_failure.pop_all()
+        self.dispatcher.start()
 
     def close(self) -> None:
-        pass
-
-    def submit(self, caller: Caller, order: Order, key: str | None = None) -> TaskResult:
-        """Returns once the task is in the log. The same `key` again gives the same task."""
-        raise NotImplementedError
-
-    def result(self, task: str) -> TaskResult:
-        raise NotImplementedError
-
-    def approve(self, caller: Caller, task: str) -> TaskResult:
-        raise NotImplementedError
-
-    def deny(self, caller: Caller, task: str, reason: str = "") -> TaskResult:
-        raise NotImplementedError
-
-    def steer(self, caller: Caller, task: str, text: str) -> TaskResult:
-        raise NotImplementedError
-
-    def cancel(self, caller: Caller, task: str) -> TaskResult:
-        raise NotImplementedError
-
-    def resume(self, caller: Caller, task: str, settings: Mapping[str, Any]) -> TaskResult:
-        raise NotImplementedError
-
-    def fork(self, caller: Caller, task: str, at: int) -> TaskResult:
-        raise NotImplementedError
+        self.dispatcher.close()
 
     def counts(self) -> tuple[int, int]:
         """How many wait, and how many run."""
-        raise NotImplementedError
+        return self.dispatcher.counts()
+
+    def submit(self, caller: Caller, order: Order, key: str | None = None) -> TaskResult:
+        """Returns once the task is in the log. The same `key` again gives the same task."""
+        submission = submission_of(caller.name, order, key)
+        with self._turn:
+            if (iri := self._keys.task_of(submission)) is None:
+                task, first, blobs = self._admission.new(order, caller.name)
+                with self.dispatcher.room(), self.dispatcher.adding(iri := task.iri):
+                    TaskGraph(self._log, task, *first, submission, blobs=blobs)
+                self._keys.add(submission)
+        return read_result(self._store, self._log, iri)
+
+    def result(self, task: str) -> TaskResult:
+        return read_result(self._store, self._log, resolve_task(self._log, task))
+
+    def proof(self, task: str) -> dict[str, Any]:
+        """What `woodox why --json` prints."""
+        from woodox.runtime.proof import read_proof
+
+        now = self.result(task)
+        return read_proof(self._log, now.task) | {"status": now.status, "reason": now.reason}
+
+    def approve(self, caller: Caller, task: str) -> TaskResult:
+        return self._answer(caller, task, "approve", "")
+
+    def deny(self, caller: Caller, task: str, reason: str = "") -> TaskResult:
+        return self._answer(caller, task, "deny", reason)
+
+    def steer(self, caller: Caller, task: str, text: str) -> TaskResult:
+        iri = resolve_task(self._log, task)
+        self._demand_say(caller, self._admission.whole(outermost(self._log, iri)).iri)
+        steering.steer(self._log, iri, text, caller.name)
+        return self.result(iri)
+
+    def cancel(self, caller: Caller, task: str) -> TaskResult:
+        if "submittedBy" not in read_task(self._log, iri := resolve_task(self._log, task)):
+            self._admission.whole(outermost(self._log, iri))
+        steering.cancel(self._store, self._log, iri, caller.name)
+        if (result := self.result(iri)).status != "running":
+            self.dispatcher.withdraw(iri)
+        return result
+
+    def resume(self, caller: Caller, task: str, settings: Mapping[str, Any]) -> TaskResult:
+        self._let_settle(iri := self._admission.whole(task).iri)
+        try:
+            self._put_back(iri, caller.name, settings)
+        except Conflict:
+            # On the command line an answer is followed by `resume`, and scripts keep the habit.
+            if any(v is not None for v in settings.values()) or not was_just_answered(
+                self._log, iri
+            ):
+                raise
+        return self.result(iri)
+
+    def fork(
+        self,
+        caller: Caller,
+        task: str,
+        at: int,
+        workspace: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> TaskResult:
+        """The new task. It has a folder of its own, under a root."""
+        parent = self._admission.whole(task)
+        self._log.end_of_step(parent.iri, at)
+        named = self._roots.within(workspace) if workspace else None
+        with self.dispatcher.room():
+            folder = named or self._roots.for_a_fork(self._roots.within(parent.workspace))
+            allowed = self._admission.again(parent, settings or {}, folder)
+            with self._store.keeping_up():
+                place = self._store, self._log, parent.iri, at, folder
+                branch, _ = branch_off(*place, lambda _: None, caller.name)
+            with self.dispatcher.adding(branch), owning(self._store, branch):
+                graph = TaskGraph.reopen(self._log, branch)
+                put_back(self._store, graph, allowed, Submission(by=caller.name))
+        return self.result(branch)
+
+    def _answer(
+        self, caller: Caller, task: str, kind: Literal["approve", "deny"], reason: str
+    ) -> TaskResult:
+        iri = resolve_task(self._log, task)
+        self._let_settle(whole := self._admission.whole(outermost(self._log, iri)).iri)
+
+        def answer() -> None:
+            _, question = steering.open_question(self._log, iri)
+            is_unconfined = question.reason.endswith(steering.NO_SANDBOX)
+            if kind == "approve" and is_unconfined and not caller.may("admin"):
+                raise Forbidden("This machine has no sandbox, so only an admin approves a command.")
+            steering.answer(self._log, iri, kind, reason, caller.name)
+
+        with self._turn:
+            steering.open_question(self._log, iri)
+            if self.dispatcher.holds(whole) or is_owned(self._store, whole):
+                self._demand_say(caller, whole)
+                answer()
+            else:
+                self._put_back(whole, caller.name, {}, answer)
+        return self.result(iri)
+
+    def _put_back(
+        self, task: str, by: str, asked: Mapping[str, Any], also: Callable[[], None] = lambda: None
+    ) -> None:
+        with self._turn:
+            steering.demand_unfinished(TaskGraph.reopen(self._log, task).task)
+            if self.dispatcher.holds(task) or is_owned(self._store, task):
+                raise Conflict(f"{task} is running already.")
+            with self.dispatcher.room(), self.dispatcher.adding(task), owning(self._store, task):
+                steering.demand_unfinished((graph := TaskGraph.reopen(self._log, task)).task)
+                settings = self._admission.again(graph.task, asked)
+                if graph.task.status == "failed":
+                    from woodox.runtime.recovery import demand_budget
+
+                    demand_budget(graph, settings)
+                with self._log.database.transaction():
+                    put_back(self._store, graph, settings, Submission(by=by))
+                    also()
+
+    def _heed_late_answer(self, task: str) -> None:
+        """It may have come between the task's last look for one, and its pause."""
+        try:
+            with self._turn:
+                if by := answered_by(self._log, task):
+                    self._put_back(task, by, {})
+        except WoodoxError as error:
+            logging.getLogger("woodox").warning("%s stays paused. %s", task, error)
+
+    def _let_settle(self, task: str) -> None:
+        self.dispatcher.wait_to_let_go(
+            task, lambda: read_task(self._log, task)["status"] != "running"
+        )
+
+    def _demand_say(self, caller: Caller, task: str) -> None:
+        """Whoever directs a task that a terminal runs has its sandbox, and not the server's."""
+        if caller.may("admin") or self.dispatcher.holds(task):
+            return
+        set_up = last_set_up(self._log, task)
+        if not set_up.served and is_looser(set_up, self._host.settings):
+            raise Forbidden(f"{task} may do more than this server's tasks, so this needs an admin.")
+
+    @cached_property
+    def _admission(self) -> "Admission":
+        """Its imports are slow, and a server must answer soon after it starts."""
+        from woodox.service.tasks.admission import Admission
+
+        return Admission(self._host, self._roots)

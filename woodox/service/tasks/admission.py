@@ -1,0 +1,86 @@
+"""Refusing what could not run, before anything is stored, and with no model loaded."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from woodox.agents.supervisor import house_rules
+from woodox.agents.topologies import chosen_by_user
+from woodox.agents.workflow_file import read_workflow
+from woodox.errors import UsageError
+from woodox.memory.blackboard import resolve_task
+from woodox.memory.lineage import demand_whole
+from woodox.memory.task_graph import TaskGraph
+from woodox.ontology.nodes import Node, Task
+from woodox.runtime.beginning import demand_at_rest, demand_goal, new_task
+from woodox.runtime.depot import Depot
+from woodox.runtime.executions import OF_ONE_GOAL, SetUp, demand_runnable, last_set_up
+from woodox.runtime.queued import sealed_settings
+from woodox.runtime.result import demand_own, read_task
+from woodox.service.host import Host
+from woodox.service.tasks.allowance import allowed_settings
+from woodox.service.tasks.order import Order
+from woodox.service.tasks.roots import Roots
+from woodox.settings.schema import Settings
+
+
+class Admission:
+    def __init__(self, host: Host, roots: Roots) -> None:
+        self._host = host
+        self._roots = roots
+        self._depot = Depot((), None)
+
+    def new(self, order: Order, by: str) -> tuple[Task, list[Node], list[str]]:
+        """The task, its first nodes and its blobs."""
+        if order.workflow is not None and (order.goal or order.checks):
+            raise UsageError("A workflow holds its own goal and checks. Give them there.")
+        workflow = None if order.workflow is None else read_workflow(order.workflow)
+        demand_goal(goal := workflow.goal if workflow else order.goal)
+        earlier = None if order.follows is None else self._followed(order.follows)
+        like = last_set_up(self._host.log, earlier.iri) if earlier else None
+        workspace = self._roots.workspace(order.workspace or (earlier.workspace if earlier else ""))
+        named = {"level": order.level, "check": order.checks}
+        asked = order.settings | {name: value for name, value in named.items() if value}
+        settings = self._settings(workspace, asked, like, OF_ONE_GOAL)
+        follows = earlier.iri if earlier else None
+        task, first, blobs = new_task(goal.strip(), workspace, settings, follows, workflow)
+        first.insert(0, sealed_settings(self._host.store, task, settings))
+        return task.changed(submitted_by=by), first, blobs
+
+    def again(self, task: Task, asked: Mapping[str, Any], fork: Path | None = None) -> Settings:
+        """The settings with which a task, or a fork of it, would go on."""
+        like = demand_runnable(self._host.log, task.iri)
+        settings = self._settings(fork or self._roots.workspace(task.workspace), asked, like)
+        chosen_by_user(settings, has_workflow=bool(task.workflow))
+        return settings
+
+    def whole(self, reference: str) -> Task:
+        """A task of this store's own, under the roots."""
+        log = self._host.log
+        demand_whole(node := demand_own(read_task(log, resolve_task(log, reference))))
+        self._roots.within(node["workspace"])
+        return TaskGraph.reopen(log, node["@id"]).task
+
+    def _followed(self, reference: str) -> Task:
+        task = self.whole(reference)
+        if task.status == "running":
+            demand_at_rest(self._host.store, task.iri)
+        return task
+
+    def _settings(
+        self,
+        workspace: Path,
+        asked: Mapping[str, Any],
+        like: SetUp | None,
+        forgets: Collection[str] = (),
+    ) -> Settings:
+        if like:
+            like.demand_tools(())
+        try:
+            settings = allowed_settings(workspace, self._host.flags, asked, like, forgets)
+            if workspace.is_dir():
+                house_rules(workspace)
+        except OSError as error:
+            raise UsageError(f"Cannot read the workspace {workspace}: {error.strerror}.") from error
+        self._depot.vet(workspace, settings)
+        return settings

@@ -1,0 +1,90 @@
+"""Inside the worker: running tasks, each in a thread, over one log and one set of models."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from woodox.errors import WoodoxError
+from woodox.memory.log import Log
+from woodox.memory.store import Store
+from woodox.memory.upkeep.retention import apply_retention
+from woodox.ontology.terms import Document, type_of
+from woodox.runtime.depot import Depot
+from woodox.runtime.executions import last_set_up
+from woodox.runtime.queued import fail_queued, is_queued
+from woodox.runtime.result import read_task
+from woodox.runtime.task_run import TaskRun
+from woodox.service.tasks.allowance import allowed_settings
+from woodox.service.tasks.roots import Roots
+from woodox.tools.secrets import without_own_secrets
+
+_LOGGER = logging.getLogger("woodox")
+_SECONDS_FOR_CALLS = 2
+_SECONDS_BETWEEN_PRUNINGS = 3600
+
+
+class Workshop:
+    def __init__(self, store: str, roots: Sequence[str], flags: Mapping[str, Any]) -> None:
+        self._store = Store(Path(store))
+        self._roots = Roots(tuple(map(Path, roots)), self._store)
+        self._flags = flags
+        self._log = _BrakingLog(self._store.log_file)
+        self._depot = Depot((), None)
+        self._pruned_at = -math.inf
+
+    def run(self, task: str) -> None:
+        try:
+            if is_queued(self._store, self._log, task):
+                self._run(task)
+        except WoodoxError as error:
+            fail_queued(self._store, self._log, task, str(error))
+        except Exception as error:
+            reason = without_own_secrets(f"An unexpected error: {type(error).__name__}: {error}")
+            _LOGGER.error("%s failed. %s", task, reason)
+            fail_queued(self._store, self._log, task, reason)
+
+    def come_to_rest(self) -> None:
+        """The log has all else that a task needs to go on, but not the end of a call cut short."""
+        self._log.brake(_SECONDS_FOR_CALLS)
+
+    def _run(self, task: str) -> None:
+        workspace = self._roots.workspace(read_task(self._log, task)["workspace"])
+        settings = allowed_settings(workspace, self._flags, {}, last_set_up(self._log, task))
+        if settings.keep_days and time.monotonic() > self._pruned_at + _SECONDS_BETWEEN_PRUNINGS:
+            self._pruned_at = time.monotonic()
+            apply_retention(self._store, self._log, settings.keep_days)
+        equipment = self._depot.equip(workspace, settings, lambda e: _LOGGER.warning("%s", e.text))
+        never = threading.Event()
+        run = TaskRun(self._store, self._log, equipment, None, None, never, is_served=True)
+        run.resume(task, workspace)
+
+
+class _BrakingLog(Log):
+    """A call is logged before it runs, so the log can keep any more from beginning."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._open_calls: set[str] = set()
+        self._is_braking = False
+        self._change = threading.Condition()
+
+    def brake(self, seconds: float) -> None:
+        with self._change:
+            self._is_braking = True
+            self._change.wait_for(lambda: not self._open_calls, seconds)
+
+    def append(self, task: str, documents: Sequence[Document], blobs: Sequence[str] = ()) -> None:
+        ended = {each["@id"] for each in documents if each.get("endedAtTime")}
+        if begun := {each["@id"] for each in documents if type_of(each) == "wx:ToolCall"} - ended:
+            with self._change:
+                self._change.wait_for(lambda: not self._is_braking)
+                self._open_calls |= begun
+        super().append(task, documents, blobs)
+        if ended:
+            with self._change:
+                self._open_calls -= ended
+                self._change.notify_all()
