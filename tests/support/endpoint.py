@@ -109,7 +109,7 @@ class Endpoint:
         self._lock = threading.Lock()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.endpoint = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
@@ -133,6 +133,10 @@ class Endpoint:
         while callable(reply):
             reply = reply(request)
         return Say(reply) if isinstance(reply, str) else reply, number
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
 
 
 class _Handler(BaseHTTPRequestHandler):
