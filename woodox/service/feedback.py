@@ -1,6 +1,7 @@
 """Thumbs up or down, on a task, a guarded answer or a verdict."""
 
 import os
+import re
 from dataclasses import dataclass
 
 from woodox.errors import NotFound, TooLarge, UsageError
@@ -13,6 +14,8 @@ from woodox.text import inert, one_line
 from woodox.tools.secrets import Secrets
 
 _MOST_CHARACTERS = 20_000
+# "thumbs_up" is "up", and an emoji may carry a variation selector or a skin tone.
+_TRIMMINGS = re.compile("^thumbs?[-_ ]?|[\ufe0f\U0001f3fb-\U0001f3ff]")
 _SPELLINGS: dict[Rating, set[str]] = {
     "up": {"up", "1", "+1", "true", "yes", "good", "like", "positive", "👍"},
     "down": {"down", "0", "-1", "false", "no", "bad", "dislike", "negative", "👎"},
@@ -29,9 +32,9 @@ class Given:
 
 
 def read_rating(given: object) -> Rating:
-    word = str(given).lower().removeprefix("thumb").removeprefix("s").strip().lstrip("_\ufe0f")
+    word = _TRIMMINGS.sub("", str(given).lower().strip())
     for rating, spellings in _SPELLINGS.items():
-        if word in spellings or word == f"-{rating}":
+        if word in spellings:
             return rating
     raise UsageError(f"The rating cannot be '{inert(one_line(str(given), 40))}'. Give up or down.")
 

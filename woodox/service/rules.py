@@ -18,7 +18,7 @@ Written = str | Mapping[str, Any]
 """A rule as one line, or as an object."""
 
 _MOST_RULES = 500
-_MOST_VERDICTS = 10_000
+MOST_VERDICTS = 10_000
 _MOST_CHANGES = 500
 _SECONDS = 10
 
@@ -51,18 +51,19 @@ class Rules:
     def roll_back(self, caller: Caller, version: int | None, base: int | None = None) -> Version:
         return self._book(caller, base).rollback(version)
 
-    def try_set(self, rules: Sequence[Written]) -> dict[str, Any]:
+    def try_set(self, rules: Sequence[Written], last: int) -> dict[str, Any]:
         proposed, today = _whole_set(rules), self.current().rules
-        return self._replay(proposed, [rule for rule in proposed if rule not in today])
+        return self._replay(proposed, [rule for rule in proposed if rule not in today], last)
 
-    def try_rule(self, rule: Written) -> dict[str, Any]:
+    def try_rule(self, rule: Written, last: int) -> dict[str, Any]:
         read = read_rule(rule)
-        return self._replay(with_rule(self.current().rules, read), [read])
+        return self._replay(with_rule(self.current().rules, read), [read], last)
 
-    def _replay(self, proposed: Sequence[Rule], tried: Sequence[Rule]) -> dict[str, Any]:
+    def _replay(self, proposed: Sequence[Rule], tried: Sequence[Rule], last: int) -> dict[str, Any]:
+        """On the `last` verdicts, or as many of them as there is time for."""
         log, deadline = self._host.log, time.monotonic() + _SECONDS
-        verdicts = newest(log, "wx:Verdict", _MOST_VERDICTS + 1)
-        in_time = takewhile(lambda _: time.monotonic() < deadline, verdicts[:_MOST_VERDICTS])
+        verdicts = newest(log, "wx:Verdict", last + 1)
+        in_time = takewhile(lambda _: time.monotonic() < deadline, verdicts[:last])
         report = replay_set(log, proposed, {r.id for r in tried}, self._host.settings, in_time)
         found = report.to_dict()
         # A changed decision matters more than a changed score.

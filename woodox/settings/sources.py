@@ -5,6 +5,7 @@ No pydantic here: `woodox query` reads its one setting this way and must start a
 
 import os
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,9 +50,11 @@ class Gathered(NamedTuple):
 
 
 def existing_workspace(given: str | os.PathLike[str]) -> Path:
-    if not (workspace := Path(given).expanduser().resolve()).is_dir():
-        raise UsageError(f"The workspace {given} is not a folder. Give one with --workspace.")
-    return workspace
+    # A name too long, a loop of links, an unknown ~user or a NUL.
+    with suppress(OSError, RuntimeError, ValueError):
+        if (workspace := Path(given).expanduser().resolve()).is_dir():
+            return workspace
+    raise UsageError(f"The workspace {given} is not a folder. Give one with --workspace.")
 
 
 def nearest(name: str, start: Path) -> Path | None:

@@ -12,7 +12,6 @@ from woodox.service.answers.exchange import Draft, Exchange
 from woodox.service.answers.model import OperatorsModel
 from woodox.service.answers.outcome import Guarded
 from woodox.text import estimate_tokens
-from woodox.validator.verdict import WITHHELD
 
 _GIVE_LESS = "Give a shorter input, or less evidence."
 
@@ -39,10 +38,7 @@ def ask(
         call = exchange.record.call(model.name, began, messages, text, reply.usage)
         return Draft(text, call, text, objections=[] if text else ["It is empty."])
 
-    attempts = exchange.settle(case, draft([]), draft)
-    last = attempts[-1]
-    output = WITHHELD if last.status == "blocked" else last.text
-    return Guarded(exchange.session, output, last.verdict, attempts)
+    return Guarded(exchange.session, case.question, exchange.settle(case, draft([]), draft))
 
 
 def _fitted(system: Message, turns: list[Message], tokens: int) -> list[Message]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ulid import ULID
 
 from woodox.errors import NotFound, UsageError
+from woodox.ontology.nodes import Answer
 from woodox.service.access.caller import Caller
 from woodox.service.answers.model import OperatorsModel
 from woodox.service.answers.outcome import Attempt, Guarded
@@ -50,6 +51,16 @@ class Answers:
         from woodox.service.answers.proxy import Proxy
 
         return Proxy(self._exchange(caller, session), self.model, request).completion()
+
+    def recalled(self, iri: str) -> Guarded:
+        from woodox.service.answers.history import recalled
+
+        return recalled(self._host.log, iri)
+
+    def given_in(self, session: str) -> list[Answer]:
+        from woodox.service.answers.history import given_in
+
+        return given_in(self._host.log, session_named(session))
 
     def state(self, session: str) -> "State":
         from woodox.validator.state.sessions import Sessions

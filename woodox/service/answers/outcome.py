@@ -21,9 +21,18 @@ class Attempt:
 @dataclass(frozen=True)
 class Guarded:
     session: str
-    output: str
-    verdict: Verdict
+    question: str
     attempts: list[Attempt]
+
+    @property
+    def output(self) -> str:
+        from woodox.validator.verdict import WITHHELD  # It brings the whole validator.
+
+        return WITHHELD if self.status == "blocked" else self.attempts[-1].text
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.attempts[-1].verdict
 
     @property
     def status(self) -> Fate:

@@ -1,5 +1,6 @@
 """The guarded answer, and sessions."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
@@ -8,7 +9,9 @@ from pydantic import BaseModel, Field
 from woodox.ontology.nodes import Decision, Fate
 from woodox.runtime.result import Usage, Verdict
 from woodox.serve.http.access import Reader, Runner, Served
-from woodox.service.answers.outcome import Attempt
+from woodox.serve.http.routes.slices import Sliced
+from woodox.service.answers.outcome import Attempt, Guarded
+from woodox.service.feedback import iri_of
 
 router = APIRouter(tags=["answers"])
 
@@ -37,11 +40,19 @@ class Try(Scores):
 
 
 class GuardedAnswer(Scores):
+    input: str
     output: str
     raw_output: str | None = Field(description="The model's last text. Null on `PASS`.")
     session_id: str
     attempts: list[Try]
     usage: Usage
+
+
+class ListedAnswer(BaseModel):
+    answer: str
+    input: str
+    status: Fate
+    created_at: datetime
 
 
 class SessionTime(BaseModel):
@@ -74,14 +85,23 @@ async def guarded_answer(body: Asking, caller: Runner, service: Served) -> Any:
     """Generate an answer, validate it, have it rewritten up to 3 times, or block it."""
     answers = service.answers
     given = body.input, body.session_id, body.evidence or ()
-    guarded = await answers.lane.run(answers.answer, caller, *given)
-    return _scored(guarded.attempts[-1]) | {
-        "output": guarded.output,
-        "raw_output": guarded.raw_output,
-        "session_id": guarded.session,
-        "attempts": [_scored(attempt) for attempt in guarded.attempts],
-        "usage": guarded.usage,
-    }
+    return _shown(await answers.lane.run(answers.answer, caller, *given))
+
+
+@router.get("/answers", response_model=list[ListedAnswer])
+def list_answers(session_id: str, page: Sliced, _: Reader, service: Served) -> Any:
+    """A session's guarded answers, newest first."""
+    nodes = page.of(service.answers.given_in(session_id), lambda node: node.iri)
+    return [
+        ListedAnswer(answer=n.iri, input=n.goal, status=n.disposition, created_at=n.created_at)
+        for n in nodes
+    ]
+
+
+@router.get("/answers/{id}", response_model=GuardedAnswer)
+def read_answer(id: str, _: Reader, service: Served) -> Any:
+    """A guarded answer as the log has it, named by its IRI or the end of that."""
+    return _shown(service.answers.recalled(iri_of("answer", id)))
 
 
 @router.get("/sessions/{id:path}", response_model=SessionState)
@@ -99,6 +119,17 @@ def set_session(
 ) -> Any:
     """Replace a session's state, with the four parts or with flat variables."""
     return service.answers.set_state(id, state).model_dump(mode="json")
+
+
+def _shown(guarded: Guarded) -> dict[str, Any]:
+    return _scored(guarded.attempts[-1]) | {
+        "input": guarded.question,
+        "output": guarded.output,
+        "raw_output": guarded.raw_output,
+        "session_id": guarded.session,
+        "attempts": [_scored(attempt) for attempt in guarded.attempts],
+        "usage": guarded.usage,
+    }
 
 
 def _scored(attempt: Attempt) -> dict[str, Any]:

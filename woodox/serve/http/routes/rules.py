@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from woodox.ontology.nodes import Decision
 from woodox.serve.http.access import Admin, Reader, Served
 from woodox.serve.http.routes.slices import Sliced
-from woodox.service.rules import Rules
+from woodox.service.rules import MOST_VERDICTS, Rules
 from woodox.validator.rules.rule import Rule
 
 router = APIRouter(tags=["rules"])
@@ -54,11 +54,15 @@ class Rollback(BaseModel, extra="forbid"):
     base: Number | None = Field(None, validation_alias=_BASE, description=_STALE)
 
 
-class SetTrial(BaseModel, extra="forbid"):
+class Trial(BaseModel, extra="forbid"):
+    last: int = Field(MOST_VERDICTS, ge=0, le=MOST_VERDICTS, description="Verdicts to replay.")
+
+
+class SetTrial(Trial):
     rules: list[Written]
 
 
-class RuleTrial(BaseModel, extra="forbid"):
+class RuleTrial(Trial):
     rule: Written
 
 
@@ -100,8 +104,8 @@ async def try_rules(body: SetTrial | RuleTrial, _: Reader, service: Served) -> A
     """What a whole set, or one more rule, would have changed. Nothing is saved."""
     rules, lane = Rules(service.host), service.checks.lane
     if isinstance(body, SetTrial):
-        return await lane.run(rules.try_set, body.rules)
-    return await lane.run(rules.try_rule, body.rule)
+        return await lane.run(rules.try_set, body.rules, body.last)
+    return await lane.run(rules.try_rule, body.rule, body.last)
 
 
 @router.put("/rules", response_model=RuleVersion, response_model_exclude_unset=True)
