@@ -1,6 +1,7 @@
 """Reading history: SPARQL over all tasks, and nodes as JSON-LD."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -103,13 +104,15 @@ class Blackboard:
             raise UsageError(f"The depth is {depth}. Give 0 or more.")
         root, until = self._whole(iri, at)
         nodes = self._log.nodes(root.get("task") or root["@id"], until)
-        reached = {root["@id"]}
+        neighbours = defaultdict(set)
+        for node in nodes:
+            for target in links(node):
+                neighbours[node["@id"]].add(target)
+                neighbours[target].add(node["@id"])
+        reached, rim = {root["@id"]}, {root["@id"]}
         for _ in range(min(depth, len(nodes))):
-            edges = ((node["@id"], target) for node in nodes for target in links(node))
-            near = {end for edge in edges if not reached.isdisjoint(edge) for end in edge}
-            if near <= reached:
-                break
-            reached |= near
+            rim = {near for iri in rim for near in neighbours[iri]} - reached
+            reached |= rim
         others = [node for node in nodes if node["@id"] in reached and node["@id"] != root["@id"]]
         return {"@context": copy.deepcopy(CONTEXT), "@graph": [root, *others]}
 

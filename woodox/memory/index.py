@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import pyoxigraph
 from pyoxigraph import NamedNode, RdfFormat
@@ -18,6 +19,7 @@ from woodox.memory.nquads import nquads
 from woodox.memory.store import Store, discard, locked
 from woodox.ontology.terms import Document, predicate
 
+T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Told how much is done, and of how much."""
 Updater = Callable[[Path, Log, Progress], pyoxigraph.Store]
@@ -25,6 +27,7 @@ Updater = Callable[[Path, Log, Progress], pyoxigraph.Store]
 
 TOTALS = "totals.1"
 """The totals' folder, within the index's. Its number changes with what they count."""
+STAMP = "stamp"
 
 # A batch is held in memory, so it is bounded both in records and in bytes.
 _BATCH = 40_000
@@ -87,7 +90,7 @@ def caught_up(folder: Path, log: Log, on_progress: Progress) -> pyoxigraph.Store
     start, end = last.position if last else 0, end_of(log)
     # A stretch that a crash or Ctrl-C left half done is applied again, with the very same bounds.
     unfinished = marked(log, pending.read_text(errors="replace")) if pending.exists() else None
-    for records in _stretches(log, start, end, unfinished):
+    for records in stretches(log, start, end, unfinished):
         pending.write_text(mark_of(records[-1]))
         apply(index, records)
         index.flush()
@@ -100,7 +103,9 @@ def caught_up(folder: Path, log: Log, on_progress: Progress) -> pyoxigraph.Store
     return index
 
 
-def _stretches(log: Log, after: int, end: int, first: Record | None) -> Iterator[list[Record]]:
+def stretches(
+    log: Log, after: int, end: int, first: Record | None = None
+) -> Iterator[list[Record]]:
     """Up to a fixed end, or a reader could chase a busy run for ever."""
     sizes = (
         "SELECT position, sum(length(body)) OVER (ORDER BY position) AS size FROM "
@@ -123,28 +128,39 @@ def private_copy(
     """All of history as it stands now, for this reader alone."""
 
     def copy() -> pyoxigraph.Store:
+        discard(destination)
         update(store.index, log, quietly).backup(destination)
         return pyoxigraph.Store.read_only(str(destination))
 
-    with store.in_use(), locked(store.index_lock):
-        if not rebuild:
-            # The log holds everything, so a damaged index is simply built again.
-            with suppress(OSError, RuntimeError):
-                return copy()
-        discard(store.index)
-        discard(destination)
-        return copy()
+    return holding_index(store, copy, rebuild=rebuild)
 
 
 def catch_up(
     store: Store, log: Log, update: Updater = caught_up, on_progress: Progress = quietly
 ) -> None:
-    with store.in_use(), locked(store.index_lock):
-        with suppress(OSError, RuntimeError):
-            update(store.index, log, on_progress)
-            return
-        discard(store.index)
+    def bring_forward() -> None:
+        # Nothing is returned, so that the index is closed before its lock is let go.
         update(store.index, log, on_progress)
+
+    holding_index(store, bring_forward)
+
+
+def holding_index(store: Store, work: Callable[[], T], *, rebuild: bool = False) -> T:
+    with store.in_use(), locked(store.index_lock):
+        if not rebuild:
+            # The log holds everything, so a damaged index is simply built again.
+            with suppress(OSError, RuntimeError):
+                return work()
+        discard(store.index)
+        return work()
+
+
+def stamp_of(store: Store) -> str | None:
+    """What tells this index from one that was dropped. The first replica of it leaves that."""
+    try:
+        return (store.index / STAMP).read_text(errors="replace")
+    except OSError:
+        return None
 
 
 def end_of(log: Log) -> int:

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,11 +25,14 @@ from woodox.memory.totals import caught_up_totals
 from woodox.ontology.terms import Document
 from woodox.text import inert, one_line, plain
 
+OF_INDEX = "@"
+"""In the name of a replica's folder, it comes before the stamp of the index that was copied."""
+
 _SAVED = Path(__file__).with_name("queries")
 _LOOK_UP = "task-"
 _LONG_BACKLOG = 20_000
 # The package's folder is named, as it may be on this process's import path alone.
-_CHILD = "import sys; sys.path.append(sys.argv[1]); import woodox.memory.sparql as s; s.main()"
+_CHILD = "import sys; sys.path.append(sys.argv[1]); import {} as s; s.main()"
 
 
 class Moment(NamedTuple):
@@ -55,7 +59,8 @@ class Answer(NamedTuple):
         return results
 
 
-def saved_queries() -> dict[str, str]:
+@cache
+def saved_queries() -> Mapping[str, str]:
     return {path.stem: path.read_text("utf-8") for path in sorted(_SAVED.glob("*.rq"))}
 
 
@@ -78,13 +83,14 @@ def answer_query(
 
     `on_progress` hears of the index being built, if that will take a while.
     """
-    query = _query_text(sparql)
+    query = query_text(sparql)
     is_of_totals = asks_for_totals(query)
-    if not moment and sparql.strip().lower() in _look_ups():
-        moment, values = _looked_up(store, dict(values or {}))
+    if not moment and is_look_up(sparql):
+        with closing(store.open_log()) as log:
+            moment, values = looked_up(log, dict(values or {}))
     if on_progress and not moment:
         _build_in_view(store, query, on_progress)
-    private = _reader_folder(store) if store.exists() and not moment else None
+    private = reader_folder(store) if store.exists() and not moment else None
     request = {
         "query": query,
         "values": {name: inert(value) for name, value in (values or {}).items()},
@@ -96,9 +102,8 @@ def answer_query(
         "totals": is_of_totals,
     }
     try:
-        # -P keeps the current folder, which an agent may have written to, off the import path.
         child = subprocess.run(
-            [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[2])],
+            child_command("woodox.memory.sparql"),
             input=json.dumps(request).encode(),
             capture_output=True,
         )
@@ -118,19 +123,23 @@ def answer_query(
     return Answer(kind == b"G", body)
 
 
-def _look_ups() -> list[str]:
-    return [path.stem for path in _SAVED.glob(f"{_LOOK_UP}*.rq")]
+def child_command(module: str) -> list[str]:
+    # -P keeps the current folder, which an agent may have written to, off the import path.
+    return [sys.executable, "-P", "-c", _CHILD.format(module), str(Path(__file__).parents[2])]
 
 
-def _looked_up(store: Store, values: dict[str, str]) -> tuple[Moment | None, dict[str, str]]:
+def is_look_up(given: str) -> bool:
+    return (name := given.strip().lower()).startswith(_LOOK_UP) and name in saved_queries()
+
+
+def looked_up(log: Log, values: dict[str, str]) -> tuple[Moment | None, dict[str, str]]:
     """A look-up reads its task, by default the last, from the log. So it waits for no index."""
     # Imported here, as the blackboard is built on this module.
     from woodox.memory.blackboard import resolve_task
 
-    with closing(store.open_log()) as log:
-        if (named := values.pop("task", None)) is None and not index.end_of(log):
-            return None, values
-        return Moment(resolve_task(log, "last" if named is None else named), END), values
+    if (named := values.pop("task", None)) is None and not index.end_of(log):
+        return None, values
+    return Moment(resolve_task(log, "last" if named is None else named), END), values
 
 
 def _build_in_view(store: Store, query: str, on_progress: index.Progress) -> None:
@@ -145,7 +154,7 @@ def _build_in_view(store: Store, query: str, on_progress: index.Progress) -> Non
             index.catch_up(store, log, update, on_progress)
 
 
-def _query_text(given: str) -> str:
+def query_text(given: str) -> str:
     text = inert(given).removeprefix("\ufeff")
     if not (name := text.strip().lower()):
         raise UsageError("The query is empty. Give SPARQL, or the name of a saved query.")
@@ -162,7 +171,7 @@ def saved_query(given: str) -> str:
     return saved[name]
 
 
-def _reader_folder(store: Store) -> Path:
+def reader_folder(store: Store) -> Path:
     """A path for this reader's copy of the index."""
     with store.in_use():
         store.readers.mkdir(exist_ok=True)
@@ -171,12 +180,22 @@ def _reader_folder(store: Store) -> Path:
 
 
 def clear_dead_readers(store: Store) -> bool:
-    """Remove the copies of the index that killed readers left. True if others remain."""
+    """Remove what killed readers left, and replicas of a dropped index.
+
+    True if a copy remains that may be of a dropped index.
+    """
     for left in store.readers.glob("*"):
+        if (stamp := left.stem.partition(OF_INDEX)[2]) and stamp != index.stamp_of(store):
+            shutil.rmtree(left, ignore_errors=True)
         try:
             os.kill(int(left.name.split("-")[0]), 0)
         except ProcessLookupError:
             shutil.rmtree(left, ignore_errors=True)
         except (PermissionError, ValueError, OverflowError):
             continue
-    return any(store.readers.glob("*"))
+    return any(OF_INDEX not in left.name for left in store.readers.glob("*"))
+
+
+def discard_copies(store: Store, pid: int) -> None:
+    for left in store.readers.glob(f"{pid}-*"):
+        shutil.rmtree(left, ignore_errors=True)

@@ -1,7 +1,5 @@
 """`woodox query`."""
 
-import csv
-import re
 import sys
 import time
 from contextlib import closing
@@ -14,16 +12,13 @@ from woodox.encoding import read_input
 from woodox.errors import UsageError
 from woodox.memory.blackboard import moment_of
 from woodox.memory.querying import answer_query, saved_query, summaries
+from woodox.memory.spreadsheet import spreadsheet
 from woodox.memory.tables import demand_arrow, parquet
 from woodox.serve.cli.options import standard_input, store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
 from woodox.settings import sources
-from woodox.text import inert
 
 _FORMATS = ("table", "json", "csv", "tsv", "turtle", "parquet")
-_NUMBERS = ("#integer", "#decimal", "#double", "#float")
-_NUMBER = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?")
-_FORMULA = re.compile(r"[\t\r]|[\s\ufeff]*[-=+@＝＋－＠]")
 
 
 @command()
@@ -120,20 +115,10 @@ def _text_of(argument: str) -> str:
 def _print_rows(results: dict[str, Any], *, as_csv: bool) -> None:
     if "boolean" in results:
         say(str(results["boolean"]).lower())
-        return
-    names = results["head"]["vars"]
-    rows = [[row.get(name, {}) for name in names] for row in results["results"]["bindings"]]
-    if as_csv:
-        # SPARQL lets no variable's name begin a formula, so the header needs no guard.
-        csv.writer(sys.stdout).writerows([names, *([*map(_spreadsheet_cell, r)] for r in rows)])
+    elif as_csv:
+        sys.stdout.write(spreadsheet(results))
     else:
-        print_table(names, [[str(term.get("value", "")) for term in row] for row in rows])
-
-
-def _spreadsheet_cell(term: dict[str, Any]) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    text = inert(str(term.get("value", "")))
-    # A datatype proves nothing: any text can be given one.
-    if term.get("datatype", "").endswith(_NUMBERS) and _NUMBER.fullmatch(text):
-        return text
-    return f"'{text}" if _FORMULA.match(text) else text
+        names, rows = results["head"]["vars"], results["results"]["bindings"]
+        print_table(
+            names, [[str(r.get(name, {}).get("value", "")) for name in names] for r in rows]
+        )
