@@ -10,6 +10,8 @@ from woodox.traces.importing.naming import tail
 from woodox.traces.importing.packing import UNKNOWN_MODEL
 from woodox.traces.trace import Action, Step, Trace
 
+_STEPS = ("wx:ModelCall", "wx:Message")
+
 
 def rest_of(log: Log, node: Document) -> Document:
     """What the node keeps that has no term. The source's own fields are under `source`."""
@@ -45,10 +47,11 @@ def unpacked(log: Log, task: Document) -> Trace:
             nodes += inner
     steps: dict[str, Step] = {}
     actions: dict[str, Action] = {}
-    for node in nodes:
+    # Steps come first: a span that was late may be the step of a call that is already stored.
+    for node in sorted(nodes, key=lambda node: type_of(node) not in _STEPS):
         iri: str = node["@id"]
         match type_of(node):
-            case "wx:ModelCall" | "wx:Message":
+            case kind if kind in _STEPS:
                 steps[tail(iri)] = _step(log, node, copied.get(iri, iri))
             case "wx:ToolCall":
                 rest = rest_of(log, node)

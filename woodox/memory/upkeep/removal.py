@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from woodox.errors import DiskFull, UsageError, WoodoxError
+from woodox.memory.held_spans import HeldSpans
 from woodox.memory.imported_files import forget_files
 from woodox.memory.lineage import demand_whole
 from woodox.memory.log import BLOB, Log
@@ -40,6 +41,7 @@ def remove_tasks(store: Store, log: Log, tasks: Collection[str]) -> Removed:
                 _refuse_owned(store, family)
                 for task in family:
                     discard(store.live_folder(task))
+                    HeldSpans(log).forget_task(task)
                 _delete(db, family)
                 forget_files(log)
         notes = [*_erase_snapshots(store, log), *_compact(log)]

@@ -13,12 +13,16 @@ from woodox.traces.trace import Trace
 
 
 def audit_and_keep(log: Log, trace: Trace) -> Audit:
+    found = audit_subject(log, trace)
+    if trace.iri and trace.format != OWN_FORMAT:
+        _keep(log, trace.iri, found)
+    return found
+
+
+def audit_subject(log: Log, trace: Trace) -> Audit:
     """A task of our own keeps the verdict of Check, which had the workspace."""
-    if trace.iri is None:
+    if trace.iri is None or trace.format != OWN_FORMAT:
         return audit(trace)
-    if trace.format != OWN_FORMAT:
-        _keep(log, trace.iri, found := audit(trace))
-        return found
     if not (node := log.node(read_task(log, trace.iri).get("judgedBy") or "")):
         return audit(trace)
     verdict = read_verdict(node, map(log.node, node.get("claim", [])))

@@ -1,6 +1,10 @@
 """The audit of one run."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from woodox.runtime.result import ClaimResult, Verdict
 from woodox.settings.schema import Settings
@@ -39,6 +43,15 @@ class Audit(Verdict):
     source: str
     task: str | None
     goal: str
+
+    @staticmethod
+    def from_dict(fields: Mapping[str, Any]) -> "Audit":
+        claims = [_CLAIM.validate_python(claim) for claim in fields["claims"]]
+        return replace(_AUDIT.validate_python(fields), claims=claims)
+
+
+_AUDIT = TypeAdapter(Audit)
+_CLAIM: TypeAdapter[ClaimResult] = TypeAdapter(AuditedClaim | ClaimResult)
 
 
 def audit(trace: Trace, *, only_last_turn: bool = False) -> Audit:

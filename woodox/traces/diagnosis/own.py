@@ -1,5 +1,7 @@
 """Diagnosing our own tasks, of which the log knows how they ended."""
 
+from typing import Any
+
 from woodox.memory.log import Log
 from woodox.ontology import nodes
 from woodox.runtime.result import read_task
@@ -20,6 +22,11 @@ def diagnose_subject(log: Log, trace: Trace) -> Diagnosis:
     if task and task["status"] in ("failed", "blocked"):
         return _of_failed(trace, task["reason"])
     return diagnose(trace)
+
+
+def diagnosis_of(log: Log, trace: Trace) -> dict[str, Any]:
+    """What `woodox diagnose --json` prints."""
+    return {"source": trace.source or trace.iri, **diagnose_subject(log, trace).to_dict()}
 
 
 def causes_of(log: Log, task: str, failure: str) -> list[nodes.Cause]:

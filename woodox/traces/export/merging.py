@@ -10,8 +10,11 @@ from woodox.traces.export.bundle import IMPORTED, Bundle, bundle_of
 _FIXED = {"task", "goal", "parent", "follows", "extends", "carriesOut", "subtask"}
 
 
-def news(log: Log, bundle: Bundle) -> list[Document]:
-    """New nodes and, for a task that had not ended when it was last imported, amendments."""
+def news(log: Log, bundle: Bundle, *, is_from_owner: bool = False) -> list[Document]:
+    """New nodes and, for a task that had not ended when it was last imported, amendments.
+
+    Its owner need not have the nodes that were added here, and may bring more of a trace.
+    """
     stored = log.node(bundle.task) or {}
     known = {node["@id"]: node for node in bundle_of(log, bundle.task).nodes}
     fresh = {node["@id"] for node in bundle.nodes} - known.keys()
@@ -35,7 +38,10 @@ def news(log: Log, bundle: Bundle) -> list[Document]:
     is_unfinished = stored["status"] in ("running", "paused") or stored.get("resumable")
     may_grow = IMPORTED.keys() <= stored.keys() and is_whole
     amended = {key for record in records if type_of(record) is None for key in record}
-    if not may_grow or (amended and not is_unfinished) or amended & _FIXED:
+    if is_from_owner:
+        if (amended and not is_unfinished and "format" not in stored) or amended & _FIXED:
+            raise Unfit("it differs from the copy that is here in what was already settled")
+    elif not may_grow or (amended and not is_unfinished) or amended & _FIXED:
         raise Unfit("this store has it already, and the file differs. Use another --store")
     return records
 

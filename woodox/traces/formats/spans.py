@@ -71,12 +71,16 @@ def is_otlp(record: Json) -> bool:
 def pool_otlp(document: Json, line: int, origin: Origin) -> Iterator[Trace]:
     for resource in [each for name in _RESOURCES for each in take_objects(document, name)]:
         scopes = [each for name in _SCOPES for each in take_objects(resource, name)]
-        about = inner(resource, "resource")
-        about["attributes"] = _attributes(about.get("attributes"))
+        flattened(inner(resource, "resource"))
         for scope in scopes:
             for span in take_objects(scope, "spans"):
                 _pool({**resource, **scope, **span}, line, origin, [*origin.rows, document])
     return iter(())
+
+
+def flattened(resource: Json) -> Json:
+    resource["attributes"] = _attributes(resource.get("attributes"))
+    return resource
 
 
 def pool_spans(records: Iterable[Record], origin: Origin) -> Iterator[Trace]:

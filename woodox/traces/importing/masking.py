@@ -25,10 +25,10 @@ class Masker(Secrets):
         steps, size = [], 0
         for step in trace.steps:
             if (data := self._if_clean(step)) is None:
-                data = encode(step := self._walk(step))
+                data = encode(step := self.value(step))
             steps.append(step)
             size += len(data)
-        return replace(self._walk(replace(trace, steps=[])), steps=steps), size
+        return replace(self.value(replace(trace, steps=[])), steps=steps), size
 
     def _if_clean(self, value: Any) -> bytes | None:
         """One look at a value as JSON spares most a walk through their strings."""
@@ -37,18 +37,19 @@ class Masker(Secrets):
         except UnicodeEncodeError:
             return None
 
-    def _walk(self, value: Any, name: object = None) -> Any:
+    def value(self, value: Any, name: object = None) -> Any:
+        """Anything that a trace holds, under the name that it has there."""
         if not value or isinstance(value, int | float):
             return value
         if isinstance(value, str):
             text = self.mask(value if value.isascii() else _SURROGATE.sub("\ufffd", value))
             return self._beside(name, text) if isinstance(name, str) else text
         if isinstance(value, list | tuple):
-            return [self._walk(item, name) for item in value]
+            return [self.value(item, name) for item in value]
         if isinstance(value, dict) and self._if_clean(value) is None:
-            return {self._walk(key): self._walk(item, key) for key, item in value.items()}
+            return {self.value(key): self.value(item, key) for key, item in value.items()}
         if isinstance(value, Trace | Step | Action):
-            changes = {each.name: self._walk(getattr(value, each.name)) for each in fields(value)}
+            changes = {each.name: self.value(getattr(value, each.name)) for each in fields(value)}
             return replace(value, **changes)
         return value
 

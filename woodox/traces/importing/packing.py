@@ -104,7 +104,10 @@ class _Packer:
             rest["ended_at"] = step.ended_at and _time(step.ended_at)
             entries = [self._entry(iri, "wx:Message", _ENTITY, fields | {"role": step.role}, rest)]
         for number, action in enumerate(step.actions):
-            entries += self._action(f"{name} {number}", action, place, entries[0])
+            # A span's place among the steps can change, as the spans around it come in.
+            span = self._trace.format == "otel" and action.extra.get("span_id")
+            called = f"span {span}" if span else f"{name} {number}"
+            entries += self._action(called, action, place, entries[0])
         return entries
 
     def _model_call(self, iri: str, step: Step, fields: Document, rest: Document) -> Entry:
