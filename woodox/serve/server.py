@@ -92,7 +92,8 @@ async def _run(
     ready: Callable[[int], None],
     stop: Event,
 ) -> None:
-    async with serving_grpc(service, listener.getsockname()[0], grpc_port) as bound:
+    address, counts = listener.getsockname()[0], http.app.state.traffic.registry
+    async with serving_grpc(service, address, grpc_port, tls, counts) as bound:
         serving = asyncio.create_task(http.serve([listener]))
         while not http.started and not serving.done():
             await asyncio.sleep(0.01)
@@ -101,6 +102,7 @@ async def _run(
         while not stop.is_set() and not serving.done():
             await asyncio.sleep(0.1)
         _LOGGER.info("stopping")
+        service.feed.stop()
         http.should_exit = True
         await serving
 
