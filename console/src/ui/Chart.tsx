@@ -51,7 +51,7 @@ export function Chart({ label, height = 220, config }: Props) {
     const made = config();
     const look = `${made.type} ${dark}`;
     if (drawn.current?.look === look) {
-      Object.assign(drawn.current.chart, { data: made.data, options: made.options ?? {} }).update();
+      update(drawn.current.chart, made);
     } else if (canvas.current) {
       drawn.current?.chart.destroy();
       applyTheme();
@@ -64,6 +64,15 @@ export function Chart({ label, height = 220, config }: Props) {
       <canvas ref={canvas} />
     </div>
   );
+}
+
+/** A series that was hidden by a click on the legend stays so. */
+function update(chart: ChartJs, { data, options = {} }: ChartConfiguration): void {
+  const hidden = chart.data.datasets.filter((_, i) => !chart.isDatasetVisible(i));
+  for (const series of data.datasets) {
+    if (hidden.some(({ label }) => label === series.label)) series.hidden = true;
+  }
+  Object.assign(chart, { data, options }).update();
 }
 
 function applyTheme(): void {

@@ -1,9 +1,70 @@
-import { Empty, Page } from "~/ui";
+import "./dashboard.css";
+import { get } from "~/api/client";
+import { isConnected } from "~/api/connection";
+import { useLive } from "~/api/live";
+import { param, setParams } from "~/lib/router";
+import { Loaded, Notice, Page, Segmented } from "~/ui";
+import { PERIODS } from "../tasks/filters";
+import { NewTask, NewTaskButton } from "../tasks/NewTask";
+import { Approvals } from "./Approvals";
+import { Risk, Spending } from "./charts";
+import { FalseClaims } from "./FalseClaims";
+import { Headlines } from "./Headlines";
+import { Members } from "./Members";
+import { Decisions, Statuses } from "./shares";
+import { type Stats, sum } from "./stats";
+import { Welcome } from "./Welcome";
 
 export default function Dashboard() {
+  const asked = Number(param("days"));
+  const days = asked > 0 && asked <= 1e6 ? `${asked}` : "";
+  const stats = useLive((signal) => get<Stats>("/stats", { days }, signal), [days], { keep: true });
+  const isNew = stats.data && holdsNothing(stats.data);
+  const periods = [...PERIODS, { value: "", label: "All time" }];
+  if (!periods.some(({ value }) => value === days))
+    periods.unshift({ value: days, label: `${days} days` });
   return (
-    <Page title="Dashboard">
-      <Empty title="This view is not built yet">Use the command line for now.</Empty>
+    <Page
+      title="Dashboard"
+      actions={
+        <>
+          {!isNew && (
+            <Segmented
+              label="Period"
+              options={periods}
+              value={days}
+              onValue={(days) => setParams({ days })}
+            />
+          )}
+          <NewTaskButton />
+        </>
+      }
+    >
+      {stats.data && stats.error && isConnected.value && (
+        <Notice tone="bad">{stats.error.message}</Notice>
+      )}
+      <Loaded resource={stats}>
+        {(data) => (isNew ? <Welcome /> : <Figures stats={data} days={days} />)}
+      </Loaded>
+      <NewTask />
     </Page>
   );
 }
+
+const holdsNothing = ({ totals, tasks, series, assertions }: Stats) =>
+  !(totals.start || sum(tasks) || series.length || Object.keys(assertions).length);
+
+const Figures = ({ stats, days }: { stats: Stats; days: string }) => (
+  <>
+    <Headlines stats={stats} />
+    <Approvals stats={stats} />
+    <div class="dashboard-grid">
+      <Risk stats={stats} />
+      <Statuses stats={stats} />
+      <FalseClaims stats={stats} />
+      <Decisions stats={stats} />
+      <Spending stats={stats} />
+      <Members stats={stats} days={days} />
+    </div>
+  </>
+);

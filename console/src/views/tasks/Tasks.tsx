@@ -1,9 +1,56 @@
-import { Empty, Page } from "~/ui";
+import "./tasks.css";
+import { ListChecks, SearchX } from "lucide-preact";
+import { isConnected } from "~/api/connection";
+import { counted } from "~/lib/format";
+import { Button, Card, Empty, Failure, Loading, Notice, Page } from "~/ui";
+import { Choice } from "./Choice";
+import { clearFilters, filters } from "./filters";
+import { List } from "./List";
+import { NewTask, NewTaskButton } from "./NewTask";
+import { useRows } from "./rows";
+import { Toolbar } from "./Toolbar";
 
 export default function Tasks() {
+  const { resource, ...sight } = useRows(filters());
+  const { data, error, reload } = resource;
+  const count = data && `${counted(data.total, "task")}${data.key ? " found" : ""}`;
   return (
-    <Page title="Tasks">
-      <Empty title="This view is not built yet">Use the command line for now.</Empty>
+    <Page
+      title="Tasks"
+      subtitle={<span role="status">{count ?? "\u00a0"}</span>}
+      fill
+      actions={
+        <>
+          <Choice />
+          <NewTaskButton />
+        </>
+      }
+    >
+      <Toolbar />
+      {data && error && isConnected.value && <Notice tone="bad">{error.message}</Notice>}
+      <Card flush class="grow tasks-card">
+        {!data && (error ? <Failure error={error} retry={reload} /> : <Loading />)}
+        {data?.total === 0 && (data.key ? <NoMatch /> : <NoTasks />)}
+        {data && data.total > 0 && <List key={data.key} stretch={data} {...sight} />}
+      </Card>
+      <NewTask />
     </Page>
   );
 }
+
+const NoMatch = () => (
+  <Empty
+    title="No task matches"
+    icon={SearchX}
+    action={<Button onClick={clearFilters}>Clear the filters</Button>}
+  >
+    A search matches the beginnings of words. Try fewer words, or fewer filters.
+  </Empty>
+);
+
+const NoTasks = () => (
+  <Empty title="No tasks yet" icon={ListChecks}>
+    Start one with New task or <code>woodox run "GOAL"</code>, or bring in another agent's runs with{" "}
+    <code>woodox import PATH</code>.
+  </Empty>
+);

@@ -1,0 +1,45 @@
+import { ShieldCheck } from "lucide-preact";
+import { nodeHref, taskHref } from "~/lib/router";
+import { Button, Card, Empty, Time, VERDICTS } from "~/ui";
+import { type Stats, tasksHref } from "./stats";
+
+export function FalseClaims({ stats }: { stats: Stats }) {
+  const claims = stats.false_claims;
+  const Cross = VERDICTS.contradicted.icon;
+  const all = (
+    <Button small variant="ghost" href={tasksHref(stats, { caught: true })}>
+      All their tasks
+    </Button>
+  );
+  return (
+    <Card title="Latest false claims" actions={claims.length > 0 && all} flush>
+      {claims.length ? (
+        <ul class="scroller dashboard-rows" tabIndex={0}>
+          {claims.map(({ iri, text, reason, task, goal, created_at }) => (
+            <li key={iri}>
+              <a
+                class="dashboard-claim"
+                href={task ? taskHref(task, { claim: iri }) : nodeHref(iri)}
+              >
+                <Cross size={14} strokeWidth={2.4} class="tone-bad toned" />
+                <b class="truncate" title={text}>
+                  {text}
+                </b>
+                <small class="muted numeric">
+                  <Time at={created_at} />
+                </small>
+                <small class="muted truncate" title={reason}>
+                  <bdi>{goal ?? "A verified answer"}</bdi> · {reason}
+                </small>
+              </a>
+            </li>
+          ))}
+        </ul>
+      ) : (
+        <Empty title="None in this period" icon={ShieldCheck}>
+          A claim that the evidence contradicts is listed here.
+        </Empty>
+      )}
+    </Card>
+  );
+}

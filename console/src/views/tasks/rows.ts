@@ -1,0 +1,103 @@
+/** The stretch of the list that is in and near sight. No more than that is ever held. */
+import { useMemo } from "preact/hooks";
+import { page } from "~/api/client";
+import { useLive } from "~/api/live";
+import type { ClaimVerdict, Decision, Status } from "~/api/types";
+import { type Query, queryString } from "~/lib/router";
+import { asQuery } from "./filters";
+
+export interface TaskRow {
+  task: string;
+  id: string;
+  goal: string;
+  status: Status;
+  level: string;
+  decision: Decision | null;
+  hri: number | null;
+  claims: Record<ClaimVerdict, number>;
+  tokens: number;
+  cost: number | null;
+  created_at: string;
+  source: string;
+  submitted_by: string | null;
+  awaits: object | null;
+}
+
+export interface Stretch {
+  /** The filters that it answers. */
+  key: string;
+  offset: number;
+  rows: TaskRow[];
+  total: number;
+  /** See `VirtualList`. */
+  drift: number;
+}
+
+const LENGTH = 240;
+const ABOVE = 100;
+/** More is fetched when so few rows are left beyond those drawn. */
+const MARGIN = 40;
+
+/** Outlasts the view, so that Back from a task returns to the same place. */
+let place = { key: "", top: 0 };
+
+export const rowAt = ({ rows, offset }: Stretch, index: number) => rows[index - offset];
+
+export function useRows(filters: Query) {
+  const key = queryString(filters);
+  if (place.key !== key) place = { key, top: 0 };
+  const load = useMemo(() => loader(key, asQuery(filters)), [key]);
+  const resource = useLive(load, [key], { keep: true });
+  function onRange(first: number, last: number, top: number) {
+    if (resource.data?.key !== key) return;
+    const { offset, rows, total } = resource.data;
+    place.top = top;
+    const isShortAbove = Math.max(0, first - MARGIN) < offset;
+    const isShortBelow = Math.min(total, last + MARGIN) > offset + rows.length;
+    if (!resource.error && (isShortAbove || isShortBelow)) resource.reload();
+  }
+  return { resource, onRange, top: () => place.top };
+}
+
+function loader(key: string, query: Query) {
+  let before: Stretch | undefined;
+  return async (signal: AbortSignal): Promise<Stretch> => {
+    async function ask(more: Query) {
+      const { items, headers } = await page<TaskRow>("/tasks", { ...query, ...more }, signal);
+      return { rows: items, total: Number(headers.get("X-Total-Count")) };
+    }
+    async function around(index: number): Promise<Stretch> {
+      const offset = Math.max(0, index - ABOVE);
+      return { key, offset, drift: 0, ...(await ask({ offset, limit: LENGTH })) };
+    }
+    const { top } = place;
+    let now = await around(top);
+    if (before) {
+      let moved = movement(before, now, top);
+      const anchor = top && moved === undefined && rowAt(before, top);
+      if (anchor) {
+        // So much has changed that no row is in both. Count those that are newer.
+        const index = (await ask({ since: anchor.created_at, limit: 1 })).total - 1;
+        now = await around(index);
+        moved = movement(before, now, top) ?? index - top;
+      }
+      now.drift = before.drift + (moved ?? 0);
+      if (top) place.top += moved ?? 0;
+    }
+    before = now;
+    return now;
+  };
+}
+
+/** How far the row nearest to `top` has moved, of those that are in both. */
+function movement(before: Stretch, now: Stretch, top: number): number | undefined {
+  const places = new Map(now.rows.map(({ id }, i) => [id, now.offset + i]));
+  let moved: number | undefined;
+  for (const [i, { id }] of before.rows.entries()) {
+    const [was, is] = [before.offset + i, places.get(id)];
+    if (is === undefined) continue;
+    moved = is - was;
+    if (was >= top) break;
+  }
+  return moved;
+}
