@@ -19,7 +19,7 @@ const LANGUAGES = {
 
 interface Props {
   label: string;
-  language: keyof typeof LANGUAGES;
+  language: keyof typeof LANGUAGES | Extension;
   value: string;
   /** Without it, the text cannot be changed. */
   onValue?: (value: string) => void;
@@ -70,7 +70,7 @@ export function CodeEditor(props: Props) {
   useLayoutEffect(() => {
     const named = EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" });
     const all = [
-      LANGUAGES[language],
+      typeof language === "string" ? LANGUAGES[language] : language,
       named,
       placeholder(hint),
       EditorState.readOnly.of(isReadOnly),
