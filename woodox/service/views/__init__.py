@@ -1,1 +1,1 @@
-"""One task, shaped for a person to read."""
+"""One task, in the pieces that a page shows. Each is read from the log, not from the graph."""

@@ -1,5 +1,66 @@
-"""One task, in the pieces that a page shows."""
+"""One task, in the pieces that the console shows. They change with it, so they are not public."""
 
-from fastapi import APIRouter
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Annotated
 
-router = APIRouter(tags=["views"])
+import msgspec
+from fastapi import APIRouter, Depends, Query, Response
+
+from woodox.memory.blackboard import resolve_task
+from woodox.memory.log import END, Log
+from woodox.ontology.terms import Document
+from woodox.serve.http.access import Reader, Served
+from woodox.service.views.changes import read_changes
+from woodox.service.views.evidence import read_evidence
+from woodox.service.views.overview import read_overview
+from woodox.service.views.prompts import read_prompt
+from woodox.service.views.steps import read_step
+from woodox.service.views.timeline import read_timeline
+
+router = APIRouter(prefix="/views", include_in_schema=False)
+
+
+def _own_log(service: Served) -> Iterator[Log]:
+    """A long read on the shared connection would hold up every other request."""
+    with closing(service.host.store.open_log()) as log:
+        yield log
+
+
+OwnLog = Annotated[Log, Depends(_own_log)]
+
+
+@router.get("/tasks/{id}")
+def view_overview(_: Reader, service: Served, log: OwnLog, id: str) -> Response:
+    return _json(read_overview(service.host.store, log, resolve_task(log, id)))
+
+
+@router.get("/tasks/{id}/timeline")
+def view_timeline(
+    _: Reader, log: OwnLog, id: str, after: Annotated[int, Query(ge=0, le=END)] = 0
+) -> Response:
+    return _json(read_timeline(log, resolve_task(log, id), after))
+
+
+@router.get("/tasks/{id}/changes")
+def view_changes(_: Reader, service: Served, log: OwnLog, id: str) -> Response:
+    return _json(read_changes(service.host.store, log, resolve_task(log, id)))
+
+
+@router.get("/steps/{iri}")
+def view_step(_: Reader, service: Served, log: OwnLog, iri: str) -> Response:
+    return _json(read_step(service.host.store, log, iri))
+
+
+@router.get("/prompts/{iri}")
+def view_prompt(_: Reader, log: OwnLog, iri: str) -> Response:
+    return _json(read_prompt(log, iri))
+
+
+@router.get("/evidence/{iri}")
+def view_evidence(_: Reader, log: OwnLog, iri: str) -> Response:
+    return _json(read_evidence(log, iri))
+
+
+def _json(document: Document) -> Response:
+    return Response(msgspec.json.encode(document), media_type="application/json")

@@ -1,0 +1,142 @@
+"""A task's record as light entries, with those of its parts, from any point on."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from woodox.memory.log import AMONG, Log
+from woodox.ontology.terms import WX, Document
+from woodox.text import inert, one_line
+from woodox.traces.file_writes import argument, path_in
+
+_PAGE = 1000
+_WORDS = 120
+_KINDS = {
+    "wx:Task": "goal",
+    "wx:ModelCall": "model",
+    "wx:ToolCall": "tool",
+    "wx:Message": "message",
+    "wx:Note": "note",
+    "wx:Question": "question",
+    "wx:Intervention": "intervention",
+    "wx:Event": "event",
+    "wx:Verdict": "verdict",
+}
+_READ = json.dumps([*_KINDS, "wx:Copy", "wx:Refusal", "wx:FileVersion"])
+_AMENDED = tuple(f"{WX}{kind}:" for kind in ("toolcall", "modelcall", "message"))
+# Another entry says each of these better.
+_ECHOES = {"task-start", "plan-done", "check-done", "agent-blocked", "user-feedback"}
+
+
+class _Record(msgspec.Struct, rename="camel", gc=False):
+    """What an entry needs of a node or an amendment. The decoder skips the rest."""
+
+    iri: str = msgspec.field(name="@id")
+    types: tuple[str, ...] = msgspec.field(name="@type", default=("",))
+    task: str | None = None
+    created_at: Any = None
+    ended_at_time: Any = None
+    was_informed_by: Any = None
+    was_generated_by: Any = None
+    copy_of: Any = None
+    content: Any = None
+    step_index: Any = None
+    role: Any = None
+    agent: Any = None
+    by: Any = None
+    kind: Any = None
+    tool: Any = None
+    decision: Any = None
+    goal: Any = None
+    text: Any = None
+    arguments: Any = None
+    exit_code: Any = None
+    input_tokens: Any = None
+    estimated: Any = None
+    format: Any = None
+
+
+_decode = msgspec.json.Decoder(list[_Record]).decode
+
+
+def read_timeline(log: Log, task: str, after: int = 0) -> Document:
+    """An entry with no `kind` adds to one that came before. `cursor` is the next `after`."""
+    ((end,),) = log.database.select("SELECT max(position) FROM records")
+    entries: dict[str, Document] = {}
+    for record in _records(log, task, after, end):
+        if entry := _entry(record, task):
+            entries.setdefault(entry["iri"], {}).update(entry)
+    return {"entries": list(entries.values()), "cursor": end}
+
+
+def _records(log: Log, task: str, after: int, end: int) -> Iterator[_Record]:
+    # One row a page: Python takes its lock again for each, and a busy server makes it wait.
+    ((found,),) = log.database.select(
+        f"SELECT json_group_array(position) FROM records WHERE task {AMONG} "
+        f"AND position > ? AND position <= ? AND (type IS NULL OR type {AMONG})",
+        *(json.dumps(log.family(task)), after, end, _READ),
+    )
+    positions = sorted(json.loads(found))
+    for start in range(0, len(positions), _PAGE):
+        ((bodies,),) = log.database.select(
+            "SELECT group_concat(body) FROM "
+            f"(SELECT body FROM records WHERE position {AMONG} ORDER BY position)",
+            json.dumps(positions[start : start + _PAGE]),
+        )
+        with log.database.decoding():
+            page = _decode(f"[{bodies or ''}]")
+        for record in page:
+            yield from _copied(log, record) if record.types[0] == "wx:Copy" else (record,)
+
+
+def _copied(log: Log, copy: _Record) -> list[_Record]:
+    """A step that another imported run holds too. Here it goes by its copy's name."""
+    if (log.node(copy.copy_of) or {}).get("task") == copy.task:
+        return []
+    with log.database.decoding():
+        records = _decode(log.blob(copy.content) or "[]")
+    for record in records:
+        record.was_informed_by = copy.iri
+    if records:
+        records[0].iri = copy.iri
+    return records
+
+
+def _entry(record: _Record, task: str) -> Document | None:
+    name = record.types[0]
+    if name in ("wx:Refusal", "wx:FileVersion"):
+        mark = "refused" if name == "wx:Refusal" else "edits"
+        return {"iri": record.was_generated_by, mark: True}
+    is_shown = name in _KINDS or (not name and record.iri.startswith(_AMENDED))
+    # An imported run has its goal as a message.
+    if not is_shown or record.kind in _ECHOES or record.format:
+        return None
+    owner, text = record.task or record.iri, record.text or record.goal
+    entry = {
+        "iri": record.iri,
+        "kind": _KINDS.get(name),
+        "part": owner if name and owner != task else None,
+        "cause": record.was_informed_by if name == "wx:ToolCall" else None,
+        "index": record.step_index,
+        "who": record.agent or record.role or record.by,
+        "name": record.tool or record.kind or record.decision,
+        "text": _subject(record.arguments) if record.arguments else text and one_line(text, _WORDS),
+        "at": record.created_at,
+        "ended": record.ended_at_time,
+        "exit": record.exit_code,
+        "tokens": record.input_tokens,
+        "estimated": record.estimated or None,
+    }
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def _subject(arguments: str) -> str:
+    """What a call is about. Long arguments are here as an excerpt, which may not be JSON."""
+    try:
+        given = json.loads(arguments, strict=False)
+    except (ValueError, RecursionError):
+        given = None
+    named = argument(given, "pattern", "query") or path_in(given)
+    return inert(one_line(named or argument(given, "command", "cmd") or arguments, _WORDS))
