@@ -1,0 +1,98 @@
+import {
+  Ban,
+  Columns2,
+  GitFork,
+  MessageSquare,
+  Play,
+  ThumbsDown,
+  ThumbsUp,
+  Waypoints,
+} from "lucide-preact";
+import { useState } from "preact/hooks";
+import { caller } from "~/api/session";
+import { idOf } from "~/lib/format";
+import { useAction } from "~/lib/load";
+import { href, nodeHref } from "~/lib/router";
+import { Button, toast, toastError } from "~/ui";
+import { CancelDialog, ForkDialog, ResumeDialog, SteerDialog } from "./dialogs";
+import type { Server } from "./source";
+import type { Overview } from "./types";
+import { isUnderWay } from "./useTask";
+
+const DIALOGS = {
+  steer: SteerDialog,
+  cancel: CancelDialog,
+  resume: ResumeDialog,
+  fork: ForkDialog,
+};
+const THUMBS = [
+  ["up", ThumbsUp],
+  ["down", ThumbsDown],
+] as const;
+
+interface Props {
+  task: Overview;
+  server: Server;
+  onDone: () => void;
+}
+
+/** Only a whole task of our own can be directed. */
+export const mayDirect = (task: Overview, server?: Server) =>
+  Boolean(server?.mayAct()) && !task.is_imported && task.whole === task.task;
+
+export function Actions({ task, server, onDone }: Props) {
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const Open = open && DIALOGS[open];
+  const isOurs = mayDirect(task, server);
+  const canGoOn = isOurs && (isUnderWay(task.status) || task.resumable);
+  const mine = task.feedback.findLast(({ by }) => by === caller.value?.name)?.rating;
+  const rate = useAction(async (rating: string) => {
+    if (rating === mine) return;
+    await server.act(task.task, "feedback", { rating });
+    toast("Your rating is in the task's record.");
+    onDone();
+  }, toastError);
+  const close = () => {
+    setOpen(undefined);
+    onDone();
+  };
+  return (
+    <div class="row">
+      {isOurs && task.resumable && !task.questions.length && (
+        <Button variant="primary" icon={Play} onClick={() => setOpen("resume")}>
+          Resume
+        </Button>
+      )}
+      {canGoOn && (
+        <>
+          <Button icon={MessageSquare} onClick={() => setOpen("steer")}>
+            Steer
+          </Button>
+          <Button variant="danger" icon={Ban} onClick={() => setOpen("cancel")}>
+            Cancel
+          </Button>
+        </>
+      )}
+      {isOurs && task.frame && (
+        <Button icon={GitFork} onClick={() => setOpen("fork")}>
+          Fork
+        </Button>
+      )}
+      <Button icon={Columns2} href={href("/compare", { a: idOf(task.task) })}>
+        Compare
+      </Button>
+      <Button icon={Waypoints} label="Open in the graph" href={nodeHref(task.task)} />
+      {server.mayAct() &&
+        THUMBS.map(([rating, icon]) => (
+          <Button
+            key={rating}
+            icon={icon}
+            label={`Thumbs ${rating}`}
+            pressed={mine === rating}
+            onClick={() => rate.busy || rate.run(rating)}
+          />
+        ))}
+      {Open && <Open task={task} server={server} onClose={close} />}
+    </div>
+  );
+}

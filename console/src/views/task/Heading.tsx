@@ -1,0 +1,35 @@
+import { dateTime } from "~/lib/format";
+import { Badge, CopyButton, Time, useTitle } from "~/ui";
+import { Actions } from "./Actions";
+import { TaskLink } from "./links";
+import { useSource } from "./source";
+import type { Overview } from "./types";
+
+export function Heading({ task, onDone }: { task: Overview; onDone: () => void }) {
+  const { server } = useSource();
+  const title = task.goal.trim().slice(0, 400) || "A run with no goal";
+  const kinship = task.whole !== task.task ? "Part of" : task.format ? "Begun by" : "Fork of";
+  useTitle(title);
+  return (
+    <div class="task-heading">
+      <div class="stack tight grow">
+        <h1 dir="auto" title={title}>
+          {title}
+        </h1>
+        <div class="row task-byline muted">
+          <Badge>{task.format ? `Imported: ${task.format}` : (task.topology ?? task.level)}</Badge>
+          {task.agent && <span class="truncate">{task.agent}</span>}
+          {task.submitted_by && <span class="truncate">Submitted by {task.submitted_by}</span>}
+          {server ? <Time at={task.created_at} /> : <span>{dateTime(task.created_at)}</span>}
+          {task.parent && <TaskLink task={task.parent}>{kinship} another task</TaskLink>}
+          {task.follows && <TaskLink task={task.follows}>Follows an earlier task</TaskLink>}
+          <span class="row task-id">
+            <span class="mono truncate">{task.task.split(":").at(-1)}</span>
+            <CopyButton text={task.task} label="Copy the task's IRI" />
+          </span>
+        </div>
+      </div>
+      {server && <Actions task={task} server={server} onDone={onDone} />}
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+/** The verdict at a glance: can this run be trusted, and why. */
+import type { ClaimVerdict } from "~/api/types";
+import { capitalised, compact, counted, duration, money, number } from "~/lib/format";
+import { Badge, DecisionBadge, Prose, Score, STATUSES, VERDICTS } from "~/ui";
+import type { Overview } from "./types";
+import { isUnderWay } from "./useTask";
+
+const MEANINGS = {
+  completed: "proven by Check's own evidence",
+  unverified: "nothing proves it",
+  failed: "the criteria are not met",
+  blocked: "the answer was withheld",
+  paused: "it waits for a person",
+  running: "not judged yet",
+  queued: "it waits for its turn",
+  cancelled: "a person stopped it",
+};
+const SCORES = [
+  ["hri", "Hallucination risk index: the other three, weighted. Lower is better."],
+  ["fcs", "Factual consistency: the risk that claims lack evidence"],
+  ["rcs", "Reasoning consistency: the risk that the reasoning is faulty"],
+  ["sas", "State alignment: the risk that it conflicts with the session"],
+] as const;
+
+export function Standing({ task }: { task: Overview }) {
+  const { status, verdict } = task;
+  // An imported run stays `unverified`, whatever its audit finds.
+  const isRefuted = Boolean(task.format && verdict && verdict.decision !== "PASS");
+  const { tone, icon: Icon } = STATUSES[isRefuted ? "failed" : status];
+  const meaning = isRefuted ? "its own trace contradicts it" : MEANINGS[status];
+  const reason = task.questions.length || isUnderWay(status) ? "" : task.reason;
+  return (
+    <section class={`card task-standing tone-${tone}`} aria-label="Verdict">
+      <div class="task-verdict">
+        <Icon size={22} class={status === "running" ? "spin" : ""} />
+        <div class="stack tight grow">
+          <h2 aria-live="polite">
+            <span class="toned">{capitalised(status)}</span>
+            <span class="muted">: {meaning}</span>
+          </h2>
+          {reason && (
+            <p class="wrap task-reason" tabIndex={reason.length > 200 ? 0 : undefined}>
+              <Prose text={reason} />
+            </p>
+          )}
+          <Tally task={task} />
+        </div>
+        {verdict && (
+          <div class="task-scores">
+            {SCORES.map(([name, title]) => (
+              <Score key={name} label={name.toUpperCase()} value={verdict[name]} title={title} />
+            ))}
+          </div>
+        )}
+      </div>
+      <Usage task={task} />
+    </section>
+  );
+}
+
+function Tally({ task: { verdict, criteria, status } }: { task: Overview }) {
+  if (!verdict) return null;
+  const proven = verdict.claims.filter((c) => c.criterion && c.verdict === "supported").length;
+  const said = verdict.claims.filter((claim) => !claim.criterion);
+  const isRefuted = verdict.claims.some((c) => c.criterion && c.verdict === "contradicted");
+  const ofCriteria = isRefuted
+    ? "contradicted"
+    : proven < criteria.length
+      ? "unverifiable"
+      : "supported";
+  return (
+    <div class="row">
+      {(isUnderWay(status) || status === "paused") && (
+        <small class="muted">After cycle {verdict.cycle}:</small>
+      )}
+      <DecisionBadge decision={verdict.decision} />
+      {verdict.claims.some((claim) => claim.criterion) && (
+        <Badge {...VERDICTS[ofCriteria]}>
+          {proven} of {counted(criteria.length, "criterion", "criteria")} proven
+        </Badge>
+      )}
+      {(Object.keys(VERDICTS) as ClaimVerdict[]).map((kind) => {
+        const count = said.filter((claim) => claim.verdict === kind).length;
+        return count ? (
+          <Badge key={kind} {...VERDICTS[kind]}>
+            {counted(count, "claim")} {kind}
+          </Badge>
+        ) : null;
+      })}
+    </div>
+  );
+}
+
+function Usage({ task }: { task: Overview }) {
+  const { model_calls, tool_calls, input_tokens, output_tokens } = task.usage;
+  const ended = isUnderWay(task.status) ? null : task.ended_at;
+  const figures = {
+    "Model calls": number(model_calls),
+    "Tool calls": number(tool_calls),
+    Tokens:
+      input_tokens + output_tokens > 0 &&
+      `${compact(input_tokens)} in, ${compact(output_tokens)} out`,
+    Cost: task.cost !== null && money(task.cost),
+    Time: ended && duration((Date.parse(ended) - Date.parse(task.created_at)) / 1000),
+    Cycles: !task.format && task.verdict?.cycle,
+  };
+  return (
+    <dl class="task-usage">
+      {Object.entries(figures).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt class="muted">{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

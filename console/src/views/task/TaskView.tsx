@@ -1,0 +1,60 @@
+import "./task.css";
+import { param, setParams } from "~/lib/router";
+import { Loaded, Notice, Tabs } from "~/ui";
+import { Approval } from "./Approval";
+import { ChangesMade } from "./Changes";
+import { Framing } from "./Frame";
+import { Heading } from "./Heading";
+import { Proof } from "./proof/Proof";
+import { Standing } from "./Standing";
+import { type Source, SourceContext } from "./source";
+import { Prompts } from "./steps/Prompts";
+import { Steps } from "./steps/Steps";
+import { useTask } from "./useTask";
+
+const TABS = [
+  { value: "proof", label: "Proof" },
+  { value: "timeline", label: "Timeline" },
+  { value: "prompts", label: "Prompts" },
+  { value: "changes", label: "Changes" },
+  { value: "frame", label: "Frame" },
+] as const;
+
+/** The whole view of one task. What is selected is in the address. */
+export function TaskView({ source }: { source: Source }) {
+  const { overview, timeline, reload } = useTask(source);
+  const tab = TABS.find(({ value }) => value === param("tab"))?.value ?? "proof";
+  const count = timeline.data?.replies.length;
+  const tabs = TABS.map((each) => (each.value === "timeline" ? { ...each, count } : each));
+  return (
+    <SourceContext.Provider value={source}>
+      <Loaded resource={overview}>
+        {(task) => (
+          <div class={`page task task-on-${tab}`}>
+            <Heading task={task} onDone={reload} />
+            {overview.error && (
+              <Notice tone="warn">{`Not up to date. ${overview.error.message}`}</Notice>
+            )}
+            {task.questions.map((question) => (
+              <Approval key={question.iri} task={task} question={question} onDone={reload} />
+            ))}
+            <Standing task={task} />
+            <Tabs label="Task" tabs={tabs} value={tab} onValue={(to) => setParams({ tab: to })}>
+              {tab === "proof" && <Proof task={task} timeline={timeline.data} />}
+              {tab === "timeline" && (
+                <Loaded resource={timeline}>{(all) => <Steps task={task} timeline={all} />}</Loaded>
+              )}
+              {tab === "prompts" && (
+                <Loaded resource={timeline}>
+                  {(all) => <Prompts task={task} timeline={all} />}
+                </Loaded>
+              )}
+              {tab === "changes" && <ChangesMade task={task} timeline={timeline.data} />}
+              {tab === "frame" && <Framing task={task} />}
+            </Tabs>
+          </div>
+        )}
+      </Loaded>
+    </SourceContext.Provider>
+  );
+}

@@ -1,0 +1,25 @@
+/** Where the view of a task gets its data. It asks nothing of a server by itself. */
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Changes, Entries, Evidence, Overview, Prompt, Step } from "./types";
+
+export interface Source {
+  overview(signal: AbortSignal): Promise<Overview>;
+  timeline(after: number, signal: AbortSignal): Promise<Entries>;
+  changes(signal: AbortSignal): Promise<Changes>;
+  step(iri: string, signal: AbortSignal): Promise<Step>;
+  prompt(iri: string, signal: AbortSignal): Promise<Prompt>;
+  evidence(claim: string, signal: AbortSignal): Promise<Evidence>;
+  /** Without it nothing is updated, nothing can be done, and no link leads to another view. */
+  server?: Server;
+}
+
+export interface Server {
+  /** Returns how to stop. */
+  watch(whole: string, listener: () => void): () => void;
+  mayAct(): boolean;
+  act(task: string, verb: string, body?: object): Promise<{ task: string }>;
+}
+
+export const SourceContext = createContext<Source | null>(null);
+export const useSource = () => useContext(SourceContext) as Source;
