@@ -14,7 +14,7 @@ from pyoxigraph import Literal, Variable
 
 from woodox.errors import UsageError
 from woodox.memory import index, totals
-from woodox.memory.blackboard import Blackboard, _python_value
+from woodox.memory.blackboard import Blackboard, python_value
 from woodox.memory.log import END
 from woodox.memory.query_text import DECLARED, asks_for_totals
 from woodox.memory.querying import saved_queries
@@ -130,7 +130,7 @@ def ask(source, tmp_path_factory):
         found = graph.query(text, prefixes=DECLARED, **options)
         results = json.loads(found.serialize(format=pyoxigraph.QueryResultsFormat.JSON))
         return [
-            tuple(_python_value(row[c]) if c in row else None for c in columns.split())
+            tuple(python_value(row[c]) if c in row else None for c in columns.split())
             for row in results["results"]["bindings"]
         ]
 

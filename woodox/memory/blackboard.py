@@ -56,7 +56,7 @@ class Blackboard:
             return [{"boolean": results["boolean"]}]
         names = results["head"]["vars"]
         return [
-            {name: _python_value(row[name]) if name in row else None for name in names}
+            {name: python_value(row[name]) if name in row else None for name in names}
             for row in results["results"]["bindings"]
         ]
 
@@ -86,7 +86,7 @@ class Blackboard:
             moment = moment_of(self._log, "last" if task is None else task, at)
             assert moment
             return networks.task_network(self._log, *moment)
-        return networks.answer_network(self._answer(sparql, values, task, at), _python_value)
+        return networks.answer_network(self._answer(sparql, values, task, at), python_value)
 
     def _answer(
         self, sparql: str, values: Mapping[str, str] | None, task: str | None, at: int | None
@@ -177,7 +177,7 @@ def resolve_task(log: Log, reference: str) -> str:
     return iri
 
 
-def _python_value(term: Document) -> Any:
+def python_value(term: Document) -> Any:
     convert = _PYTHON_TYPES.get(term.get("datatype", "").removeprefix(PREFIXES["xsd"]))
     try:
         return convert(term["value"]) if convert else term["value"]

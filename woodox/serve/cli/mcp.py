@@ -1,5 +1,47 @@
 """`woodox mcp`."""
 
-from click import Command
+import os
+import signal
+from typing import Any
 
-COMMANDS: list[Command] = []
+from click import Command, command, option
+
+from woodox.serve.cli.options import task_settings
+
+_OF_ONE_TASK = ("session", "deadline", "council")
+
+
+@command()
+@option(
+    *("--root", "--workspace", "roots"),
+    multiple=True,
+    metavar="DIR",
+    help="Tasks run only under these folders. Default: here.",
+)
+@option("--query-timeout", metavar="SECONDS", help="For one query. Default: 30.")
+@task_settings
+def mcp(roots: tuple[str, ...], store: str | None, as_json: bool, **flags: Any) -> None:
+    """Give an MCP client Woodox's tools, over standard input and output."""
+    import asyncio
+
+    from woodox.serve.logs import logging_lines
+    from woodox.serve.mcp.backing import of_its_own
+    from woodox.serve.mcp.transports import over_stdio
+    from woodox.service.limits import Limits
+    from woodox.service.readiness import ready_host
+
+    # The read of standard input cannot be interrupted, and the log loses nothing.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    settings = {name: value for name, value in flags.items() if value not in (None, ())}
+    with (
+        logging_lines("warning"),
+        of_its_own(ready_host(roots, store, settings, Limits.load({}))) as backing,
+    ):
+        asyncio.new_event_loop().run_until_complete(over_stdio(backing))
+    # A thread may still run a task, or wait on a model, for a client that has gone.
+    os._exit(0)
+
+
+mcp.params = [each for each in mcp.params if each.name not in _OF_ONE_TASK]
+
+COMMANDS: list[Command] = [mcp]

@@ -22,7 +22,7 @@ class _Skipped(Exception):
     """Why a file was not read."""
 
 
-def search_folder(claims: Sequence[str], folder: Path) -> Found:
+def search_folder(claims: Sequence[str], folder: Path, each: int = _PASSAGES_PER_CLAIM) -> Found:
     down: list[str] = []
     held = [(path, part) for path, text in _documents(folder, down) for part in passages(text)]
     if not held and not down:
@@ -35,7 +35,7 @@ def search_folder(claims: Sequence[str], folder: Path) -> Found:
     queries = [terms(claim) for claim in claims[:MAX_CLAIMS]]
     # A document's name often says what its passages leave unsaid.
     index = Index((f"{path.stem} {part}" for path, part in held), set().union(*queries))
-    best = [held[n] for query in queries for n in index.closest(query, _PASSAGES_PER_CLAIM)]
+    best = [held[n] for query in queries for n in index.closest(query, each)]
     return Found([quoted_from(str(path), part) for path, part in best], list(map(inert, down)))
 
 
