@@ -268,3 +268,18 @@ def test_links_go_both_ways_across_tasks_and_are_paged(server):
     assert [(link["direction"], link["label"]) for link in rated] == [("in", "up")]
     (parent,) = server.http.get(f"/nodes/{PART.iri}/links?property=wx:parent").json()
     assert (parent["direction"], parent["node"], parent["type"]) == ("out", HUB.iri, "wx:Task")
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("SELEC * {}", "1:1, where 'SELEC * {}' begins."),
+        ("SELECT * {\n ?s wx:goal '修复'\n ?s ?p ?o . ?a ?b ?c }", "3:2, where '?s ?p ?o"),
+        ("SELECT * {\n FILTER (?x >)\n} ORDER BY ?longer", "2:14, where ')' begins."),
+        ("SELECT * { ?s ?p ?o ", "1:21, where it ends too soon."),
+        ("SELECT * { ?s no:such ?o . ?a ?b ?c . ?d ?e ?f }", "1:22: Prefix not found."),
+        ("SELECT ?a (COUNT(*) AS ?n) { ?a ?b ?c }", "contains a variable that is unbound."),
+    ],
+)
+def test_a_syntax_error_is_placed(server, query, words):
+    assert words in refusal(ask(server, query))[1]

@@ -146,7 +146,8 @@ def test_a_replica_follows_long_stretches_and_removals(tmp_path):
             fill(log, more)
             replica.follow()
             assert tasks() == set(log.tasks())
+        (old_copy,) = store.readers.iterdir()
         remove_tasks(store, log, [gone := log.tasks()[0]])
-        assert [*store.readers.iterdir()] == []
         assert gone not in tasks()
+        assert not old_copy.exists()
         assert tasks() == set(log.tasks())

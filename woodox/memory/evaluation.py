@@ -80,7 +80,7 @@ def evaluate(graph: pyoxigraph.Store, query: Query) -> tuple[str, bytes]:
             )
             return _written(found, query)
     except SyntaxError as error:
-        raise malformed(error) from error
+        raise malformed(error, query.text) from error
     except (OSError, RuntimeError) as error:
         if isinstance(error, OSError) or "corrupt" in str(error).lower():
             raise DamagedIndex(f"The index cannot be read: {error}") from error

@@ -23,6 +23,8 @@ _NOT_KEYWORDS = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_PARSER_SAYS = re.compile(r"error at (\d+):(\d+): expected (?:one of )?(.*)")
+_REASON = re.compile(r"(?:^|(?<=, ))[A-Z][A-Za-z*]* [^,]+")
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY")
 
 
@@ -43,11 +45,27 @@ def refuse_unless_read_only(query: str) -> None:
             raise UsageError(
                 "SERVICE is refused: it would reach the network. Remove it."
             ) from error
-        raise malformed(error) from error
+        raise malformed(error, spelt_out) from error
 
 
-def malformed(error: SyntaxError) -> UsageError:
-    return UsageError(f"The query is not valid SPARQL. Correct the {one_line(str(error), 160)}")
+def malformed(error: SyntaxError, query: str) -> UsageError:
+    """The parser lists all that it tried. This keeps the place, and its reason if it has one."""
+    if not (found := _PARSER_SAYS.match(" ".join(str(error).split()))):
+        return UsageError(f"The query is not valid SPARQL: {one_line(str(error), 160)}")
+    lines_before = query.split("\n")[: int(found[1]) - 1]
+    at = sum(map(len, lines_before)) + len(lines_before) + int(found[2]) - 1
+    if keyword := re.fullmatch(r"([A-Z][A-Z_\d]+)(?:, \[_\])?", found[3]):
+        # It has read past the fault, by the length of the longest keyword that it tried there.
+        at = max(0, at - len(keyword[1]))
+    line, column = query.count("\n", 0, at) + 1, at - query.rfind("\n", 0, at)
+    if reason := _REASON.search(found[3]):
+        fault = f": {reason[0].strip()}"
+    else:
+        rest = one_line(query[at:].strip().partition("\n")[0], 30)
+        fault = f", where '{rest}' begins" if rest else ", where it ends too soon"
+    return UsageError(
+        f"The query is not valid SPARQL. Correct the error at {line}:{column}{fault}."
+    )
 
 
 def names_its_dataset(query: str) -> bool:

@@ -6,7 +6,7 @@ place. So quick queries never wait for slow ones.
 
 import asyncio
 import os
-from collections import deque
+from collections.abc import Iterable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -41,6 +41,9 @@ class Job:
             else:
                 self.reply.set_result(outcome)
 
+    def repeats(self, others: "Iterable[Job]") -> bool:
+        return any(self.request == other.request for other in others)
+
     def lose_patience(self) -> None:
         if not (self.process and self.process.is_running):
             self.settle(Busy("The index is being built, or queries are many. Ask again soon.", 5))
@@ -49,8 +52,9 @@ class Job:
 class Crew:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._waiting: deque[Job] = deque()
-        self._idle: deque[asyncio.Future[Job]] = deque()
+        self._waiting: list[Job] = []
+        self._taken: set[Job] = set()
+        self._idle: list[asyncio.Future[Job]] = []
         self._following = asyncio.Lock()
         self._workers: set[asyncio.Task[None]] = set()
         self._slow: set[Job] = set()
@@ -62,15 +66,13 @@ class Crew:
         timer = loop.call_later(PATIENCE, job.lose_patience)
         job.reply.add_done_callback(lambda _: loop.call_soon_threadsafe(timer.cancel))
         self.top_up()
-        self._waiting = deque(each for each in self._waiting if not each.reply.done())
         if self._is_closed:
             job.settle(_stopping())
-        elif len(self._waiting) >= MAX_WAITING:
+        elif sum(not each.reply.done() for each in self._waiting) >= MAX_WAITING:
             job.settle(Busy(f"{MAX_WAITING} queries are waiting already. Ask again soon."))
-        elif self._idle:
-            self._idle.pop().set_result(job)
         else:
             self._waiting.append(job)
+            self._hand_out()
 
     def top_up(self) -> None:
         while not self._is_closed and len(self._workers) - len(self._slow) < WARM:
@@ -78,8 +80,7 @@ class Crew:
 
     async def close(self) -> None:
         self._is_closed = True
-        self._idle.clear()
-        for job in self._waiting:
+        for job in [*self._waiting, *self._taken]:
             job.settle(_stopping())
         for worker in self._workers:
             worker.cancel()
@@ -103,7 +104,7 @@ class Crew:
                         await self._follow(process)
         except Exception as error:
             if self._waiting:
-                self._waiting.popleft().settle(Busy(f"No query process starts: {error}."))
+                self._waiting.pop(0).settle(Busy(f"No query process starts: {error}."))
             await asyncio.sleep(_PAUSE_AFTER_FAILURE)
         finally:
             self._workers.discard(asyncio.current_task())
@@ -120,11 +121,19 @@ class Crew:
         with suppress(WoodoxError):
             await process.ask({})
 
+    def _hand_out(self) -> None:
+        """A runaway tends to come in copies, so no copy of a query gets the last idle process."""
+        for job in self._waiting:
+            if len(self._slow) >= MAX_SLOW and job.repeats(self._slow):
+                job.settle(_too_many_slow())
+            elif not job.reply.done() and len(self._idle) > job.repeats(self._taken):
+                self._taken.add(job)
+                self._idle.pop().set_result(job)
+        self._waiting = [j for j in self._waiting if not (j.reply.done() or j in self._taken)]
+
     async def _next_job(self) -> Job | None:
-        while self._waiting:
-            if not (job := self._waiting.popleft()).reply.done():
-                return job
         self._idle.append(call := asyncio.get_running_loop().create_future())
+        self._hand_out()
         await asyncio.wait([call], timeout=_TICK)
         if call.done():
             return call.result()
@@ -137,7 +146,7 @@ class Crew:
                 raise WoodoxError("The caller has left.")
             if cpu_seconds > _SLOW_AFTER and job not in self._slow:
                 if len(self._slow) >= MAX_SLOW:
-                    raise Busy(f"{MAX_SLOW} slow queries are running already. Ask again soon.", 5)
+                    raise _too_many_slow()
                 self._slow.add(job)
                 process.give_way()
                 self.top_up()
@@ -147,14 +156,19 @@ class Crew:
             job.settle(await process.ask(job.request, watch))
         except Lost:
             job.process = None
-            self.add(job)
+            self._waiting.insert(0, job)
         except WoodoxError as error:
             job.settle(error)
-        except BaseException:
-            job.settle(_stopping())
-            raise
+        except Exception as error:
+            process.is_spoilt = True
+            job.settle(WoodoxError(f"The query process failed: {error}. Ask again."))
         finally:
             self._slow.discard(job)
+            self._taken.discard(job)
+
+
+def _too_many_slow() -> Busy:
+    return Busy(f"{MAX_SLOW} slow queries are running already. Ask again soon.", 5)
 
 
 def _stopping() -> Busy:
