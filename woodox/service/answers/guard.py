@@ -62,11 +62,11 @@ class Answers:
 
         return given_in(self._host.log, session_named(session))
 
-    def state(self, session: str) -> "State":
+    def state(self, session: str, *, or_empty: bool = False) -> "State":
         from woodox.validator.state.sessions import Sessions
 
         sessions = Sessions(self._host.log)
-        if not sessions.has(session_named(session)):
+        if not (sessions.has(session_named(session)) or or_empty):
             raise NotFound(f"There is no session '{session}'. Set its state, or ask in it.")
         return sessions.load(session)
 

@@ -105,9 +105,9 @@ def read_answer(id: str, _: Reader, service: Served) -> Any:
 
 
 @router.get("/sessions/{id:path}", response_model=SessionState)
-def read_session(id: str, _: Reader, service: Served) -> Any:
-    """A session's Time, State, Process and Rules."""
-    return service.answers.state(id).model_dump(mode="json")
+def read_session(id: str, _: Reader, service: Served, or_empty: bool = False) -> Any:
+    """A session's Time, State, Process and Rules. With `or_empty`, an unused one is no 404."""
+    return service.answers.state(id, or_empty=or_empty).model_dump(mode="json")
 
 
 @router.put("/sessions/{id:path}", response_model=SessionState)
