@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import fields
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 from support.endpoint import Endpoint, call
 from support.server import TOKEN, started
+from support.streams import eventually
 
 from woodox.runtime.events import Event
 from woodox.runtime.result import ClaimResult, TaskResult, Usage, Verdict
@@ -281,8 +281,7 @@ def test_the_limits_are_shared_with_http_and_a_stop_ends_a_stream(tmp_path):
         assert refusal(rpc.stream, "StreamEvents", task=task)[0] == StatusCode.UNAVAILABLE
         assert server.http.get("/events").status_code == 503
         dropped.cancel()
-        while '"code": "CANCELLED"' not in server.log():
-            time.sleep(0.02)
+        eventually(lambda: '"code": "CANCELLED"' in server.log())
         next(events := rpc.stream("StreamEvents", task=task))
 
         hasty = server.token("read")

@@ -19,6 +19,7 @@ from woodox.serve.http.origins import Origins
 from woodox.service.access.register import PREFIX, Register
 from woodox.service.host import Host
 from woodox.service.service import Service
+from woodox.service.spans.exporter import exporting_spans
 
 _LOGGER = logging.getLogger("woodox.server")
 _OPEN_FILES = (65536, 10240)  # The second is the most that macOS gives.
@@ -74,7 +75,10 @@ def serve(
             _LOGGER.info("serving", extra={"url": url, "grpc": grpc, "store": store})
             announce(Serving(url, grpc, f"{url}/mcp", console, shown, roots, store, os.getpid()))
 
-        with Service(host, None if stored else token) as service:
+        with (
+            exporting_spans(host.store, os.environ),
+            Service(host, None if stored else token) as service,
+        ):
             http = HttpServer(service, origins, place.tls.context if place.tls else None)
             # `asyncio.run` would wait for each thread that a model still holds up.
             asyncio.new_event_loop().run_until_complete(

@@ -11,7 +11,8 @@ from woodox.errors import ToolError
 from woodox.tools.secret_signs import Signs
 
 _SECRET_NAME = re.compile(
-    r"(?:^|_)(?:KEY|PAT|PASS|PWD|AUTH|COOKIE|DSN)(?:_|$)|APIKEY|TOKEN(?!S|IZER)|SECRET|PASSW|CREDENTIAL",
+    r"(?:^|_)(?:KEY|PAT|PASS|PWD|AUTH|COOKIE|DSN)(?:_|$)|APIKEY|TOKEN(?!S|IZER)|SECRET|PASSW"
+    r"|CREDENTIAL|^OTEL_\w+_HEADERS$",
     re.IGNORECASE,
 )
 _SHORTEST = 8

@@ -1,0 +1,1 @@
+"""OpenTelemetry spans of the store's own runs, for the collector that `OTEL_*` names."""
