@@ -5,7 +5,7 @@ import time
 
 
 def eventually(holds):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not holds():
         assert time.monotonic() < deadline, "It never came to hold."
         time.sleep(0.02)

@@ -46,9 +46,10 @@ def methods_of(service: Service) -> dict[str, tuple[Scope, Method]]:
     def cancel(caller: Caller, fields: Fields) -> Fields:
         return tasks.cancel(caller, _task(fields)).to_dict()
 
-    def query(_: Caller, fields: Fields) -> Fields:
-        reply = service.queries.answer(fields.get("query", ""), fields.get("accept"))
-        return {"media_type": reply.media_type, "body": reply.body.decode(errors="replace")}
+    async def query(_: Caller, fields: Fields) -> AsyncGenerator[Fields, None]:
+        pending = service.queries.submit(fields.get("query", ""), fields.get("accept"))
+        reply = await asyncio.wrap_future(pending)  # A caller that leaves stops its query.
+        yield {"media_type": reply.media_type, "body": reply.body.decode(errors="replace")}
 
     def verify(_: Caller, fields: Fields) -> Fields:
         rest = map(fields.get, ("evidence", "question", "state", "session_id"))
@@ -61,7 +62,7 @@ def methods_of(service: Service) -> dict[str, tuple[Scope, Method]]:
         "Approve": ("run", _in_a_thread(approve)),
         "Deny": ("run", _in_a_thread(deny)),
         "Cancel": ("run", _in_a_thread(cancel)),
-        "Query": ("read", _in_a_thread(query)),
+        "Query": ("read", query),
         "Verify": ("run", _in_a_thread(verify, service.checks.lane)),
     }
 
