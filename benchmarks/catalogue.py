@@ -22,6 +22,7 @@ FILTERS = {
     "no match": Filters(submitted_by=["nobody"]),
     "four filters": Filters("", ["completed"], ["L1", "L2"], ["own"], ["PASS"]),
     "awaiting": Filters(awaiting=True),
+    "caught": Filters(caught=True),
     "a rare word": Filters(q="m996"),
     "Chinese": Filters(q="登录"),
     "words in every task": Filters(q="done module"),

@@ -115,6 +115,12 @@ class Site:
 
 
 @pytest.fixture(scope="module")
+def config():
+    """The shared server and its worker must go on reading one key."""
+    return Path(os.environ["WOODOX_CONFIG_DIR"])
+
+
+@pytest.fixture(scope="module")
 def site(tmp_path_factory):
     root, documents = tmp_path_factory.mktemp("root"), tmp_path_factory.mktemp("documents")
     for name, text in DOCUMENTS.items():
@@ -288,7 +294,8 @@ def test_every_tool_and_resource_needs_a_token_and_its_scope(site):
     server, reader = site.server, site.server.token("read")
     with connected(over_http(server, server.token("run", "robot")), mode="legacy") as runner:
         task = runner.run("Write the note", site.root / "robot")["task"]
-    assert server.http.get(f"/nodes/{task}").json()["submittedBy"] == "robot"
+    node = server.http.get(f"/nodes/{task}").json()
+    assert (node["status"], node["submittedBy"]) == ("completed", "robot")
 
     with connected(over_http(server, reader)) as agent:
         names = [tool.name for tool in agent.list_tools().tools]

@@ -43,8 +43,10 @@ class Store:
         self.index = folder / "index.oxigraph"
         self.readers = folder / "index.readers"
         self.search = folder / "index.search"
+        self.catalogue = folder / "index.catalogue"
         self.index_lock = folder / "index.lock"
         self.search_lock = folder / "search.lock"
+        self.catalogue_lock = folder / "catalogue.lock"
         self.live = folder / "tasks.live"
         self.snapshots = folder / "snapshots.git"
 
@@ -109,11 +111,11 @@ class Store:
             self.in_use(),
             locked(self.index_lock),
             locked(self.search_lock),
-            locked(self.folder / "catalogue.lock"),
+            locked(self.catalogue_lock),
         ):
             discard(self.index)
             discard(self.search)
-            discard(self.folder / "index.catalogue")
+            discard(self.catalogue)
             yield
 
     @contextmanager

@@ -22,7 +22,7 @@ WITH RECURSIVE family(whole, member) AS (
     UNION SELECT whole, task FROM family JOIN parts ON parent = member
 )
 SELECT {", ".join(f"tasks.{name}" for name in _COLUMNS)}, total(input), total(output),
-    iif(total(priced), total(cost), NULL)
+    iif(total(priced), round(total(cost), 9), NULL)
 FROM family CROSS JOIN tasks ON tasks.task = whole LEFT JOIN spent ON spent.task = member
 GROUP BY whole ORDER BY at DESC, position DESC
 """
@@ -33,6 +33,12 @@ WITH RECURSIVE line(member, question) AS (
 )
 SELECT task, goal, question FROM line CROSS JOIN tasks ON task = member
 WHERE status IN ('running', 'paused') ORDER BY question
+"""
+_CAUGHT = """
+WITH RECURSIVE line(task) AS (
+    SELECT task FROM caught UNION SELECT parent FROM line JOIN parts USING (task)
+)
+SELECT task FROM line
 """
 
 
@@ -47,6 +53,7 @@ class Filters:
     decision: Collection[str] = ()
     submitted_by: Collection[str] = ()
     awaiting: bool | None = None
+    caught: bool | None = None
     since: datetime | None = None
     until: datetime | None = None
 
@@ -113,9 +120,10 @@ def _conditions(filters: Filters) -> Iterator[_Condition]:
     for moment, clause in ((filters.since, "at >= ?"), (filters.until, "at < ?")):
         if moment:
             yield clause, [round(moment.timestamp() * 1000)]
-    if filters.awaiting is not None:
-        asking = f"SELECT position FROM tasks WHERE task IN (SELECT task FROM ({_WAITING}))"
-        yield f"+position {'' if filters.awaiting else 'NOT'} IN ({asking})", []
+    for is_wanted, tasks in ((filters.awaiting, _WAITING), (filters.caught, _CAUGHT)):
+        if is_wanted is not None:
+            places = f"SELECT position FROM tasks WHERE task IN (SELECT task FROM ({tasks}))"
+            yield f"+position {'' if is_wanted else 'NOT'} IN ({places})", []
     if filters.q.strip():
         words = parse(filters.q.lower().replace(f"{WX}task:", "")).words
         beginnings = " ".join(f'"{word}"*' for word in words) or '""'

@@ -16,7 +16,7 @@ from woodox.memory.store import Store, discard, locked
 T = TypeVar("T")
 
 _BATCH = 20_000
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE bookmark (mark TEXT NOT NULL);
@@ -40,7 +40,7 @@ CREATE TABLE spent (task TEXT PRIMARY KEY, input REAL, output REAL, cost REAL, p
     WITHOUT ROWID;
 CREATE TABLE asked (task TEXT PRIMARY KEY, question TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE answered (question TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE caught (at INTEGER, claim TEXT, PRIMARY KEY (at, claim)) WITHOUT ROWID;
+CREATE TABLE caught (at INTEGER, claim TEXT, task TEXT, PRIMARY KEY (at, claim)) WITHOUT ROWID;
 CREATE TABLE figures (
     grain INTEGER, start INTEGER, {", ".join(f"{name} REAL" for name in FIGURES)},
     PRIMARY KEY (grain, start)
@@ -74,20 +74,19 @@ def build_some(store: Store, log: Log) -> bool:
 
 def _holding(store: Store, use: Callable[[Database], T]) -> T:
     """A catalogue that fails is built again from the log."""
-    folder = store.folder / "index.catalogue"
 
     def attempt() -> T:
-        folder.mkdir(exist_ok=True)
-        with closing(Database(folder / "catalogue.sqlite", _prepare)) as database:
+        store.catalogue.mkdir(exist_ok=True)
+        with closing(Database(store.catalogue / "catalogue.sqlite", _prepare)) as database:
             return use(database)
 
-    with store.in_use(), locked(store.folder / "catalogue.lock"):
+    with store.in_use(), locked(store.catalogue_lock):
         try:
             return attempt()
         except DiskFull:
             raise
         except (WoodoxError, OSError):
-            discard(folder)
+            discard(store.catalogue)
         return attempt()
 
 

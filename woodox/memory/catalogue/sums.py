@@ -31,7 +31,7 @@ class Sums:
         self._minutes: dict[int, Figures] = defaultdict(_zeros)
         self._spent: dict[str, Figures] = defaultdict(_zeros)
         self._rulings: Counter[tuple[str, str, int]] = Counter()
-        self._caught: list[tuple[int, str]] = []
+        self._caught: list[tuple[int, str, str]] = []
 
     def add(self, task: str, kind: str, node: Document) -> None:
         if kind == "wx:ModelCall":
@@ -43,7 +43,7 @@ class Sums:
         elif kind == "wx:Claim":
             self._figures(node)[node["verdict"]] += 1
             if node["verdict"] == "contradicted" and "copyOf" not in node:
-                self._caught.append((milliseconds(node["createdAt"]), node["@id"]))
+                self._caught.append((milliseconds(node["createdAt"]), node["@id"], task))
         elif kind == "wx:Assertion":
             self._rulings[node["member"], node["ruling"], _minute(node)] += 1
 
@@ -69,7 +69,7 @@ class Sums:
         spent = ((task, *map(sums.get, _SPENT)) for task, sums in self._spent.items())
         _add(db, "spent", 1, _SPENT, spent)
         _add(db, "rulings", 3, ["count"], ((*key, n) for key, n in self._rulings.items()))
-        db.executemany("INSERT OR IGNORE INTO caught VALUES (?, ?)", self._caught)
+        db.executemany("INSERT OR IGNORE INTO caught VALUES (?, ?, ?)", self._caught)
 
     def _figures(self, node: Document) -> Figures:
         # What a fork copied from its parent happened only once.

@@ -43,6 +43,7 @@ class Listing(BaseModel):
     decision: list[Decision] = []
     submitted_by: list[str] = []
     awaiting: bool | None = Field(None, description="Whether it waits for an approval.")
+    caught: bool | None = Field(None, description="Whether a claim was ever contradicted in it.")
     since: Moment | None = Field(None, description="Begun at or after this. Default zone: UTC.")
     until: Moment | None = Field(None, description="Begun before this.")
     form: Literal["result", "row"] = Field("result", description="A `row` is light.")
