@@ -32,7 +32,7 @@ export function Ask({ mode, onMode, asked, onAsked, busy, onRun }: Props) {
         </div>
         <TextArea
           label="Prompt"
-          rows={mode === "ask" ? 4 : 2}
+          rows={mode === "ask" ? 3 : 2}
           placeholder="What a user would ask"
           required={mode === "ask"}
           {...field("prompt")}

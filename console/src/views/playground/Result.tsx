@@ -97,9 +97,11 @@ function Ruling({ verdict, words }: { verdict: Verdict; words: string }) {
           <strong class="toned">{verdict.decision}</strong>
           <p>{words}</p>
         </div>
-        <div class="numeric" title="The three scores, weighted. Lower is better.">
+        <div class="numeric" title="The three scores, weighted">
           <strong>{verdict.hri.toFixed(2)}</strong>
-          <p class="muted">HRI</p>
+          <p class="muted">
+            HRI<span class="play-aside">, lower is better</span>
+          </p>
         </div>
       </div>
       <div class="columns play-scores">

@@ -76,14 +76,12 @@ export function Session({ id, onId, edit, onEdit, onSave, turn }: Props) {
         <CodeEditor
           label="State"
           language="json"
-          height={130}
+          height={160}
           value={edit ?? saved}
           onValue={may("run") ? (text) => onEdit(text === saved ? null : text) : undefined}
           onRun={save.run}
         />
-        <small class="muted">
-          Variables, jobs and rules that an answer must not go against. A pass moves them on.
-        </small>
+        <small class="muted">Variables, jobs and rules that no answer may go against.</small>
       </div>
       {edit !== null && save.error && <Notice tone="bad">{save.error.message}</Notice>}
       {edit !== null && may("run") && (

@@ -1,6 +1,5 @@
-import { Prec } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { Prose, TextField } from "~/ui";
 import { CodeEditor } from "~/ui/CodeEditor";
 import { complete, ruleLanguage, spanOf } from "./language";
@@ -14,7 +13,6 @@ const UNDERLINE = EditorView.theme({
 
 const marking = (message: string) => [
   UNDERLINE,
-  Prec.highest(ruleLanguage),
   EditorView.decorations.compute(["doc"], ({ doc }) => {
     const span = spanOf(`${doc}`, message);
     return Decoration.set(span ? WRONG.range(...span) : []);
@@ -30,12 +28,17 @@ export function RuleForm(props: { rule: Rule; fault?: Fault; onRule: (rule: Rule
   });
   const { error = "", ...line } = field("line");
   const marks = useMemo(() => marking(error), [error]);
+  const form = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const editor = form.current?.querySelector(".editor")?.shadowRoot;
+    editor?.querySelector<HTMLElement>(".cm-content")?.focus();
+  }, []);
   return (
-    <div class="stack rules-form">
+    <div class="stack rules-form" ref={form}>
       <div class="field">
         <CodeEditor
           label="Rule"
-          language="sparql"
+          language={ruleLanguage}
           complete={complete}
           extensions={marks}
           height={80}

@@ -22,10 +22,15 @@ export function RuleList({ pairs, ...props }: Props & { pairs: readonly Pair[] }
       Add rule
     </Button>
   );
+  const [added, saved] = [
+    pairs.filter((pair) => !pair.before),
+    pairs.filter((pair) => pair.before),
+  ];
+  const title = pairs.some(isChanged) ? "Rules, with your edits" : "Rules in force";
   return (
-    <Card title="Rules in force" subtitle="Highest priority first" actions={add} flush>
+    <Card title={title} subtitle={!added.length && "Highest priority first"} actions={add} flush>
       <ul class="rules-list">
-        {pairs.map((pair) => (
+        {[...added.reverse(), ...saved].map((pair) => (
           <Row key={pair.key} pair={pair} {...props} />
         ))}
       </ul>

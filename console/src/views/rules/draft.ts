@@ -11,7 +11,7 @@ interface Draft {
 
 export const draft = stored<Draft | null>("rules.draft", null);
 
-/** Every rule as saved and as edited. New ones come last. */
+/** Every rule as saved and as edited. New ones come last, so an id given twice is their fault. */
 export function edited(version: Version, edits: Draft["edits"] = []): Pair[] {
   const pairs = new Map<string, Pair>(
     version.rules.map((rule) => [rule.id, { key: rule.id, before: rule, after: rule }]),

@@ -79,6 +79,7 @@ export const complete: CompletionSource = (at) => {
   const options = Object.entries(words.length ? fitting : { IF: "" }).map(
     ([label, detail]): Completion => ({ label, detail: `${detail}` }),
   );
+  if (!at.explicit && options.some(({ label }) => label === begun)) return null;
   return { from: at.pos - begun.length, options };
 };
 
