@@ -1,24 +1,25 @@
 """What a claim rests on, down to the output of the commands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from woodox.memory.log import BLOB, Log
 from woodox.ontology.terms import Document, type_of
-from woodox.service.views.steps import fields_of, node_named, sequels_of, shown, whole_text
+from woodox.service.views.steps import fields_of, sequels_of, shown, whole_text
 
 _MOST = 50
 _ENDS = ("wx:ToolResult", "wx:Refusal")
 
 
-def read_evidence(log: Log, claim: str) -> Document:
-    """Each of Check's findings comes before its sources. `more` counts what is left out."""
-    cited = list(dict.fromkeys(_cited(log, node_named(log, claim))))
-    exhibits = {each["iri"]: each for each in (_exhibit(log, iri) for iri in cited[:_MOST])}
-    return {"exhibits": list(exhibits.values()), "more": len(cited[_MOST:])}
+def read_evidence(log: Log, cited: Iterable[str]) -> Document:
+    """Each of Check's findings comes before its sources."""
+    found = list(islice(_with_sources(log, cited), _MOST + 1))
+    exhibits = {each["iri"]: each for each in (_exhibit(log, iri) for iri in found[:_MOST])}
+    return {"exhibits": list(exhibits.values()), "is_cut": len(found) > _MOST}
 
 
-def _cited(log: Log, claim: Document) -> Iterator[str]:
-    for iri in claim.get("evidence", []):
+def _with_sources(log: Log, cited: Iterable[str]) -> Iterator[str]:
+    for iri in cited:
         yield iri
         if type_of(node := log.node(iri) or {}) == "wx:Evidence":
             yield from node.get("wasDerivedFrom", [])

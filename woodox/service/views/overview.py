@@ -49,8 +49,9 @@ def _verdict(log: Log, verdict: Document, answer: str) -> Document:
     found = log.several(cited := verdict.get("claim", []))
     claims = [
         {
-            "iri": iri,
+            "id": iri,
             **{key: found[iri].get(key) for key in ("text", "verdict", "reason", "criterion")},
+            "evidence": found[iri].get("evidence", []),
             "span": _span(found[iri], answer),
         }
         for iri in cited

@@ -22,7 +22,7 @@ const SCORES = [
   ["sas", "State alignment: the risk that it conflicts with the session"],
 ] as const;
 
-export function Standing({ task }: { task: Overview }) {
+export function Standing({ task, isAuditing }: { task: Overview; isAuditing: boolean }) {
   const { status, verdict } = task;
   // An imported run stays `unverified`, whatever its audit finds.
   const isRefuted = Boolean(task.format && verdict && verdict.decision !== "PASS");
@@ -43,7 +43,7 @@ export function Standing({ task }: { task: Overview }) {
               <Prose text={reason} />
             </p>
           )}
-          <Tally task={task} />
+          {isAuditing ? <p class="muted">Auditing its claims…</p> : <Tally task={task} />}
         </div>
         {verdict && (
           <div class="task-scores">
@@ -58,7 +58,7 @@ export function Standing({ task }: { task: Overview }) {
   );
 }
 
-function Tally({ task: { verdict, criteria, status } }: { task: Overview }) {
+function Tally({ task: { verdict, criteria, status, format } }: { task: Overview }) {
   if (!verdict) return null;
   const proven = verdict.claims.filter((c) => c.criterion && c.verdict === "supported").length;
   const said = verdict.claims.filter((claim) => !claim.criterion);
@@ -73,6 +73,7 @@ function Tally({ task: { verdict, criteria, status } }: { task: Overview }) {
       {(isUnderWay(status) || status === "paused") && (
         <small class="muted">After cycle {verdict.cycle}:</small>
       )}
+      {format && <small class="muted">Audit of its own trace:</small>}
       <DecisionBadge decision={verdict.decision} />
       {verdict.claims.some((claim) => claim.criterion) && (
         <Badge {...VERDICTS[ofCriteria]}>

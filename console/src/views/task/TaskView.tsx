@@ -22,7 +22,7 @@ const TABS = [
 
 /** The whole view of one task. What is selected is in the address. */
 export function TaskView({ source }: { source: Source }) {
-  const { overview, timeline, reload } = useTask(source);
+  const { overview, timeline, review, reload } = useTask(source);
   const tab = TABS.find(({ value }) => value === param("tab"))?.value ?? "proof";
   const count = timeline.data?.replies.length;
   const tabs = TABS.map((each) => (each.value === "timeline" ? { ...each, count } : each));
@@ -38,7 +38,10 @@ export function TaskView({ source }: { source: Source }) {
             {task.questions.map((question) => (
               <Approval key={question.iri} task={task} question={question} onDone={reload} />
             ))}
-            <Standing task={task} />
+            <Standing task={task} isAuditing={Boolean(task.format) && review.loading} />
+            {review.error && (
+              <Notice tone="warn">{`It could not be audited. ${review.error.message}`}</Notice>
+            )}
             <Tabs label="Task" tabs={tabs} value={tab} onValue={(to) => setParams({ tab: to })}>
               {tab === "proof" && <Proof task={task} timeline={timeline.data} />}
               {tab === "timeline" && (

@@ -4,6 +4,11 @@ import { may } from "~/api/session";
 import { idOf } from "~/lib/format";
 import type { Source } from "./source";
 
+import type { Review } from "./types";
+
+/** More than the server shows, and few enough for a URL. */
+const MOST_CITED = 60;
+
 const view = (kind: string, name: string) => `/views/${kind}/${encodeURIComponent(name)}`;
 
 /** `id` names a task as every command does. */
@@ -15,7 +20,16 @@ export function served(id: string): Source {
     changes: (signal) => get(`${task}/changes`, {}, signal),
     step: (iri, signal) => get(view("steps", iri), {}, signal),
     prompt: (iri, signal) => get(view("prompts", iri), {}, signal),
-    evidence: (claim, signal) => get(view("evidence", claim), {}, signal),
+    evidence: (cited, signal) =>
+      get("/views/evidence", { cited: cited.slice(0, MOST_CITED).join(" ") }, signal),
+    async review(signal) {
+      const of = `/tasks/${encodeURIComponent(id)}`;
+      const [audit, diagnosis] = await Promise.all([
+        get<Review["audit"]>(`${of}/audit`, {}, signal),
+        get<Review["diagnosis"]>(`${of}/diagnosis`, {}, signal),
+      ]);
+      return { audit, diagnosis };
+    },
     server: {
       watch: (whole, listener) => onChange(listener, { task: whole, every: 500 }),
       mayAct: () => may("run"),

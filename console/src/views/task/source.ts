@@ -1,7 +1,7 @@
 /** Where the view of a task gets its data. It asks nothing of a server by itself. */
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Changes, Entries, Evidence, Overview, Prompt, Step } from "./types";
+import type { Changes, Entries, Evidence, Overview, Prompt, Review, Step } from "./types";
 
 export interface Source {
   overview(signal: AbortSignal): Promise<Overview>;
@@ -9,7 +9,9 @@ export interface Source {
   changes(signal: AbortSignal): Promise<Changes>;
   step(iri: string, signal: AbortSignal): Promise<Step>;
   prompt(iri: string, signal: AbortSignal): Promise<Prompt>;
-  evidence(claim: string, signal: AbortSignal): Promise<Evidence>;
+  evidence(cited: string[], signal: AbortSignal): Promise<Evidence>;
+  /** Asked only of an imported run. */
+  review(signal: AbortSignal): Promise<Review>;
   /** Without it nothing is updated, nothing can be done, and no link leads to another view. */
   server?: Server;
 }

@@ -1,8 +1,9 @@
 /** What `woodox/service/views/` gives. */
 import type { Claim, Status, TaskResult, Verdict } from "~/api/types";
 
-export interface JudgedClaim extends Omit<Claim, "evidence"> {
-  iri: string;
+export interface JudgedClaim extends Claim {
+  /** Its IRI or, if an audit made it, its number. */
+  id: string;
   /** The criterion that it is about, if it is no sentence of the answer. */
   criterion: string | null;
 }
@@ -63,7 +64,8 @@ export interface Question {
 }
 
 export interface Cause {
-  node: string | null;
+  /** The step at fault. An imported run has only its number. */
+  node?: string | null;
   step: number;
   agent: string | null;
   kind: string;
@@ -91,6 +93,12 @@ export interface Overview extends Omit<TaskResult, "verdict"> {
   warnings: string[];
   causes: Cause[];
   feedback: { rating: "up" | "down"; text: string; by: string | null }[];
+}
+
+/** What `woodox audit` and `woodox diagnose` say. */
+export interface Review {
+  audit: Omit<Verdict, "claims"> & { claims: (Claim & { decides: boolean })[] };
+  diagnosis: { failure: string | null; causes: Cause[] };
 }
 
 export type Kind =
@@ -193,5 +201,5 @@ export interface Exhibit {
 
 export interface Evidence {
   exhibits: Exhibit[];
-  more: number;
+  is_cut: boolean;
 }

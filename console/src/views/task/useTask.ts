@@ -1,6 +1,7 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { Status } from "~/api/types";
 import { useLoad } from "~/lib/load";
+import { reviewed } from "./review";
 import { Gatherer } from "./rows";
 import type { Source } from "./source";
 
@@ -28,5 +29,17 @@ export function useTask(source: Source) {
     const timer = setInterval(() => document.hidden || reload(), 10_000);
     return () => clearInterval(timer);
   }, [source, isLive]);
-  return { overview, timeline, reload };
+  const isTrace = Boolean(overview.data?.format);
+  const review = useLoad(
+    async (signal) => (isTrace ? source.review(signal) : null),
+    [source, isTrace],
+  );
+  const size = JSON.stringify(overview.data?.usage);
+  useEffect(() => void (review.loading || review.reload()), [size]);
+  const { data: task } = overview;
+  const data = useMemo(
+    () => (task && review.data ? reviewed(task, review.data) : task),
+    [task, review.data],
+  );
+  return { overview: { ...overview, data }, timeline, review, reload };
 }

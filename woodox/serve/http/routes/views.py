@@ -17,6 +17,7 @@ from woodox.service.views.overview import read_overview
 from woodox.service.views.prompts import read_prompt
 from woodox.service.views.steps import read_step
 from woodox.service.views.timeline import read_timeline
+from woodox.text import inert
 
 router = APIRouter(prefix="/views", include_in_schema=False)
 
@@ -57,9 +58,9 @@ def view_prompt(_: Reader, log: OwnLog, iri: str) -> Response:
     return _json(read_prompt(log, iri))
 
 
-@router.get("/evidence/{iri}")
-def view_evidence(_: Reader, log: OwnLog, iri: str) -> Response:
-    return _json(read_evidence(log, iri))
+@router.get("/evidence")
+def view_evidence(_: Reader, log: OwnLog, cited: str = "") -> Response:
+    return _json(read_evidence(log, inert(cited).split()))
 
 
 def _json(document: Document) -> Response:

@@ -9,8 +9,10 @@ export function Diagnosis({ task, timeline }: { task: Overview; timeline?: Timel
   const citesSteps = !task.format && task.causes.some(({ reason }) => /step \d/.test(reason));
   return (
     <Card title="Diagnosis" subtitle="Where it went wrong, likeliest first">
-      {task.causes.map(({ node, kind, reason, confidence }, i) => {
-        const row = timeline && rowOf(timeline, node);
+      {task.causes.map(({ node, step, kind, reason, confidence }, i) => {
+        const row =
+          timeline &&
+          (node ? rowOf(timeline, node) : timeline.rows.find(({ head }) => head.index === step));
         return (
           <div key={i} class="stack tight task-exhibit">
             <div class="row">

@@ -18,9 +18,12 @@ const OUTCOMES = { passed: "supported", failed: "contradicted", unknown: "unveri
 
 export function EvidenceOf({ claim, timeline }: { claim: JudgedClaim; timeline?: Timeline }) {
   const source = useSource();
-  const evidence = useLoad((signal) => source.evidence(claim.iri, signal), [source, claim.iri]);
+  const evidence = useLoad(
+    (signal) => source.evidence(claim.evidence, signal),
+    [source, claim.evidence.join()],
+  );
   return (
-    <Card title="Evidence" actions={<NodeLink iri={claim.iri} />}>
+    <Card title="Evidence" actions={claim.id.startsWith("urn:") && <NodeLink iri={claim.id} />}>
       <blockquote class={`task-quote tone-${VERDICTS[claim.verdict].tone}`}>
         <p class="wrap" dir="auto">
           <Prose text={claim.text} />
@@ -30,12 +33,12 @@ export function EvidenceOf({ claim, timeline }: { claim: JudgedClaim; timeline?:
         </p>
       </blockquote>
       <Loaded resource={evidence}>
-        {({ exhibits, more }) => (
+        {({ exhibits, is_cut }) => (
           <>
             {exhibits.map((each) => (
               <Shown key={each.iri} exhibit={each} said={claim.reason} timeline={timeline} />
             ))}
-            {more > 0 && <p class="muted">And {more} more, which the graph holds.</p>}
+            {is_cut && <p class="muted">It cites more, which the graph holds.</p>}
             {!exhibits.length && (
               <p class="muted">No node is cited for this. The reason above is all that is known.</p>
             )}

@@ -12,11 +12,11 @@ import { Topology } from "./Topology";
 
 export function Proof({ task, timeline }: { task: Overview; timeline?: Timeline }) {
   const { claims = [], findings = [], notes = [] } = task.verdict ?? {};
-  const asked = claims.find(({ iri }) => idOf(iri) === idOf(param("claim") ?? ""));
+  const asked = claims.find(({ id }) => idOf(id) === idOf(param("claim") ?? ""));
   const chosen = asked ?? claims.find(({ verdict }) => verdict === "contradicted") ?? claims[0];
   const pane = useRef<HTMLDivElement>(null);
   // On a narrow screen the evidence is below the answer.
-  useLayoutEffect(() => asked && pane.current?.scrollIntoView({ block: "nearest" }), [asked?.iri]);
+  useLayoutEffect(() => asked && pane.current?.scrollIntoView({ block: "nearest" }), [asked?.id]);
   return (
     <>
       {[...new Set([...findings, ...task.warnings, ...notes])].map((text) => (
@@ -46,7 +46,7 @@ interface Props {
   chosen?: JudgedClaim;
 }
 
-const choose = (claim?: JudgedClaim) => claim && setParams({ claim: idOf(claim.iri) });
+const choose = (claim?: JudgedClaim) => claim && setParams({ claim: idOf(claim.id) });
 
 function Criteria({ task, chosen }: Props) {
   if (!task.criteria.length) return null;
@@ -109,7 +109,7 @@ function Said({ task, chosen }: Props) {
           </h3>
           <ul class="task-claims">
             {others.map((claim) => (
-              <ClaimRow key={claim.iri} claim={claim} chosen={chosen} />
+              <ClaimRow key={claim.id} claim={claim} chosen={chosen} />
             ))}
           </ul>
         </>
