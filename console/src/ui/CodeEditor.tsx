@@ -9,6 +9,7 @@ import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { editorLook } from "./editorLook";
+import { typingOver } from "./typingOver";
 
 const LANGUAGES = {
   json: json(),
@@ -54,7 +55,7 @@ export function CodeEditor(props: Props) {
       doc: latest.current.value,
       extensions: [
         keymap.of([{ key: "Mod-Enter", run }, ...defaultKeymap, ...historyKeymap]),
-        [history(), lineNumbers(), bracketMatching(), closeBrackets(), editorLook],
+        [history(), lineNumbers(), bracketMatching(), closeBrackets(), typingOver, editorLook],
         autocompletion({ icons: false, override: [(at) => latest.current.complete?.(at) ?? null] }),
         EditorView.lineWrapping,
         EditorView.updateListener.of(({ docChanged, state }) => {
