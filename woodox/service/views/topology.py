@@ -19,7 +19,10 @@ def read_topology(log: Log, task: Document, status: str) -> Document:
     phases = {iri: stage["phase"] for iri, stage in stages.items()}
     walked = _walked(log, task, status)
     taken, order = Counter(pairwise(walked)), ["frame", *phases.values()]
-    boxes = [_stage(phase, walked, status) for phase in order]
+    # Beside parts, the whole's own Do only mends the merge.
+    drawn = [phase for phase in order if phase in walked or phase in _usual_way(order)]
+    boxes = [_stage(phase, walked, status) for phase in drawn]
+    usual = {*pairwise(_usual_way(order)), ("do", "check"), ("check", "admit")}
     ways = [
         (s["phase"], phases[to])
         for s in stages.values()
@@ -29,12 +32,13 @@ def read_topology(log: Log, task: Document, status: str) -> Document:
     arrows = [
         {"from": a, "to": b, "taken": taken[a, b], "back": order.index(b) <= order.index(a)}
         for a, b in (*pairwise(order[:2]), *ways)
-        if taken[a, b] or _is_usual(a, b, order)
+        # A detour is drawn only once it has been taken.
+        if taken[a, b] or ((a, b) in usual and a in drawn)
     ]
     parts = list(_parts(log, task["@id"], status, "parts" if "parts" in order else "do"))
     awaited = {before for _, origins in parts for before in origins}
     for box, origins in parts:
-        has_begun = int(box["state"] != "waiting")
+        has_begun = int(box["task"] is not None)
         arrows += [{"from": each, "to": box["id"], "taken": has_begun} for each in origins]
         if box["id"] not in awaited and box["purpose"] != "job":
             is_merged = int(box["disposition"] == "merged")
@@ -50,14 +54,12 @@ def _walked(log: Log, task: Document, status: str) -> list[str]:
     return walked if task.get("stage") else walked[:1]
 
 
-def _is_usual(source: str, target: str, order: list[str]) -> bool:
-    """A detour is drawn only once it has been taken."""
-    way = [phase for phase in order if phase != "do" or "parts" not in order]
-    return (source, target) in (*pairwise(way), ("check", "admit"))
+def _usual_way(order: list[str]) -> list[str]:
+    return [phase for phase in order if phase != "do" or "parts" not in order]
 
 
 def _stage(phase: str, walked: list[str], status: str) -> Document:
-    state = "waiting" if phase not in walked else status if phase == walked[-1] else "done"
+    state = status if phase == walked[-1] else "done" if phase in walked else _not_begun(status)
     label = _LABELS.get(phase, phase.title())
     return {"id": phase, "label": label, "state": state, "visits": walked.count(phase)}
 
@@ -67,11 +69,11 @@ def _parts(log: Log, task: str, status: str, hub: str) -> Iterator[tuple[Documen
     listed = [step["@id"] for step in log.of_type("wx:Step", task) if "subtask" in step]
     for iri, step in (steps := log.several(listed)).items():
         part = log.node(step["subtask"]) or {}
-        state = part.get("status", "waiting")
+        state = part.get("status", _not_begun(status))
         checkpoint = log.latest(step["subtask"], "wx:Checkpoint") if state == "running" else None
         if state == "running" and status != "running":
             state = "queued" if status == "queued" else "paused"
-        elif state == "waiting" and step.get("disposition") in _SETBACKS:
+        elif not part and step.get("disposition") in _SETBACKS:
             state = "failed"
         box = {
             "id": iri,
@@ -86,3 +88,7 @@ def _parts(log: Log, task: str, status: str, hub: str) -> Iterator[tuple[Documen
         yield box, origins or step.get("needs") or [hub]
         if part.get("parent") == task and part.get("carriesOut") == iri:
             yield from _parts(log, step["subtask"], status, iri)
+
+
+def _not_begun(status: str) -> str:
+    return "waiting" if status in ("queued", "running", "paused") else "skipped"

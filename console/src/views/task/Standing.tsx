@@ -28,7 +28,10 @@ export function Standing({ task, isAuditing }: { task: Overview; isAuditing: boo
   const isRefuted = Boolean(task.format && verdict && verdict.decision !== "PASS");
   const { tone, icon: Icon } = STATUSES[isRefuted ? "failed" : status];
   const meaning = isRefuted ? "its own trace contradicts it" : MEANINGS[status];
-  const reason = task.questions.length || isUnderWay(status) ? "" : task.reason;
+  // The tally below says this much.
+  const told = task.reason.replace(/^\d+ of \d+ criteria proven\.?\s*/, "");
+  const reason =
+    task.questions.length || isUnderWay(status) ? "" : hasTally(task) ? told : task.reason;
   return (
     <section class={`card task-standing tone-${tone}`} aria-label="Verdict">
       <div class="task-verdict">
@@ -58,9 +61,14 @@ export function Standing({ task, isAuditing }: { task: Overview; isAuditing: boo
   );
 }
 
-function Tally({ task: { verdict, criteria, status, format } }: { task: Overview }) {
+const hasTally = ({ verdict }: Overview) => verdict?.claims.some((claim) => claim.criterion);
+
+function Tally({ task }: { task: Overview }) {
+  const { verdict, criteria, status, format } = task;
   if (!verdict) return null;
-  const proven = verdict.claims.filter((c) => c.criterion && c.verdict === "supported").length;
+  // A criterion that the answer proves has no claim of its own.
+  const supported = verdict.claims.filter((c) => c.criterion && c.verdict === "supported");
+  const proven = status === "completed" ? criteria.length : supported.length;
   const said = verdict.claims.filter((claim) => !claim.criterion);
   const isRefuted = verdict.claims.some((c) => c.criterion && c.verdict === "contradicted");
   const ofCriteria = isRefuted
@@ -75,7 +83,7 @@ function Tally({ task: { verdict, criteria, status, format } }: { task: Overview
       )}
       {format && <small class="muted">Audit of its own trace:</small>}
       <DecisionBadge decision={verdict.decision} />
-      {verdict.claims.some((claim) => claim.criterion) && (
+      {hasTally(task) && (
         <Badge {...VERDICTS[ofCriteria]}>
           {proven} of {counted(criteria.length, "criterion", "criteria")} proven
         </Badge>

@@ -33,7 +33,7 @@ export interface Frame {
 export interface Box {
   id: string;
   label: string;
-  state: Status | "waiting" | "done";
+  state: Status | "waiting" | "skipped" | "done";
   visits?: number;
   goal?: string;
   phase?: string | null;

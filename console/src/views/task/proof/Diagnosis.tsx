@@ -2,11 +2,28 @@ import { percent } from "~/lib/format";
 import { Badge, Card, Prose } from "~/ui";
 import { stepHref } from "../links";
 import { isNumbered, rowOf, speakerOf, type Timeline } from "../rows";
-import type { Overview } from "../types";
+import type { Cause, Overview } from "../types";
+
+const CITED = /\b(?:at|up to|by) steps? \d+(?: → \d+)*/gi;
+
+/** A diagnosis counts messages and checks as steps too. Null if its count cannot be retraced. */
+function renumbering(causes: Cause[], { rows }: Timeline) {
+  const counted = rows.filter(
+    ({ head: { kind, name } }) =>
+      ["goal", "note", "model", "tool"].includes(kind) ||
+      (kind === "intervention" && name === "steer"),
+  );
+  const isRetraced = causes.every(({ node, step }) => counted[step]?.head.iri === node);
+  if (!isRetraced || rows.some(({ head }) => head.part)) return null;
+  const ours = (cited: string) => cited.replace(/\d+/g, (n) => `${counted[Number(n)]?.step ?? n}`);
+  return (reason: string) => reason.replace(CITED, ours);
+}
 
 export function Diagnosis({ task, timeline }: { task: Overview; timeline?: Timeline }) {
   if (!task.causes.length) return null;
-  const citesSteps = !task.format && task.causes.some(({ reason }) => /step \d/.test(reason));
+  const renumbered = !task.format && timeline && renumbering(task.causes, timeline);
+  const citesSteps =
+    !task.format && !renumbered && task.causes.some(({ reason }) => reason.match(CITED));
   return (
     <Card title="Diagnosis" subtitle="Where it went wrong, likeliest first">
       {task.causes.map(({ node, step, kind, reason, confidence }, i) => {
@@ -26,7 +43,7 @@ export function Diagnosis({ task, timeline }: { task: Overview; timeline?: Timel
               )}
             </div>
             <p class="wrap">
-              <Prose text={reason} />
+              <Prose text={renumbered ? renumbered(reason) : reason} />
             </p>
           </div>
         );

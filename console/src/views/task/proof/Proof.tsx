@@ -28,8 +28,8 @@ export function Proof({ task, timeline }: { task: Overview; timeline?: Timeline 
       <div class={chosen ? "task-proof" : "stack"}>
         <div class="stack">
           <Diagnosis task={task} timeline={timeline} />
-          <Criteria task={task} chosen={chosen} />
           <Said task={task} chosen={chosen} />
+          <Criteria task={task} chosen={chosen} />
         </div>
         {chosen && (
           <div ref={pane} class="task-evidence">

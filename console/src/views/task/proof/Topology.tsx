@@ -15,6 +15,7 @@ const LOOKS: Record<Box["state"], Look> = {
   ...STATUSES,
   waiting: { tone: "neutral", icon: CircleDashed },
   done: { tone: "neutral", icon: Check },
+  skipped: { tone: "neutral", icon: CircleDashed },
 };
 
 export function Topology({ task, timeline }: { task: Overview; timeline?: Timeline }) {

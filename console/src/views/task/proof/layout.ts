@@ -10,17 +10,19 @@ export interface Place {
   height: number;
 }
 
-const STAGE = { width: 104, height: 44 };
-const PART = { width: 148, height: 48 };
+const STAGE = { width: 96, height: 44 };
+const PART = { width: 140, height: 48 };
 const LANE = 13;
 const MOST_SPEAKERS = 12;
 
 export function laidOut({ boxes, arrows }: Graph) {
   const layers = new Layers();
-  layers.setGraph({ rankdir: "LR", nodesep: 12, ranksep: 32, edgesep: 8, marginx: 6, marginy: 6 });
-  for (const box of boxes) layers.setNode(box.id, { ...(box.goal === undefined ? STAGE : PART) });
+  layers.setGraph({ rankdir: "LR", nodesep: 12, ranksep: 28, edgesep: 8, marginx: 6, marginy: 6 });
+  // Dagre stacks the first at the bottom.
+  for (const box of boxes.toReversed())
+    layers.setNode(box.id, { ...(box.goal === undefined ? STAGE : PART) });
   const drawn = arrows.filter(({ from, to }) => layers.hasNode(from) && layers.hasNode(to));
-  for (const { from, to, back } of drawn) if (!back) layers.setEdge(from, to, {});
+  for (const { from, to, back } of drawn.toReversed()) if (!back) layers.setEdge(from, to, {});
   layout(layers);
   const place = (id: string) => layers.node(id) as Place;
   const { width = 0, height = 0 } = layers.graph();
