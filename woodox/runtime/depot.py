@@ -53,6 +53,8 @@ class Equipment:
     """The tools of plug-ins and MCP servers."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Those of the MCP servers, to be masked like the environment's."""
+    trusts_checks: bool = True
+    """False if whoever gave the criteria may not run commands here, so that Check must ask too."""
 
     @property
     def own_tools(self) -> frozenset[str]:

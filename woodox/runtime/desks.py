@@ -79,7 +79,8 @@ def set_up_desk(
     tools = tools_for(ToolContext(kit, store, graph, monitor, workspace, secrets, own_shell))
     asking = kit.permissions, secrets, kit.sandboxed, settings.yes, approve
     planned = _planned_checks(graph, settings.check)
-    hooks = Hooks(Consent(graph, monitor, *asking, planned), before, versions.after)
+    consent = Consent(graph, monitor, *asking, planned, kit.trusts_checks)
+    hooks = Hooks(consent, before, versions.after)
     gate = SystemCallGate(graph, secrets, tools, hooks, [*governor.guards, *kit.guards], planned)
     checks_shell = replace(shell("check"), confine=governor.confine) if planned else shell("check")
     return Desk(

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from woodox.errors import Conflict
+from woodox.errors import Conflict, UsageError, WoodoxError
 from woodox.memory.log import Log
 from woodox.memory.owners import owning
 from woodox.memory.store import Store
@@ -12,13 +12,17 @@ from woodox.ontology.nodes import Event, Execution, Status, Submission, Task, no
 from woodox.runtime.executions import last_set_up, new_execution, server_mark
 from woodox.runtime.result import is_imported
 from woodox.runtime.steering import answer_to
+from woodox.settings.keyring import Keyring
 from woodox.settings.schema import Settings
 from woodox.text import one_line
 from woodox.tools.secrets import without_own_secrets
 
 
 def sealed_settings(store: Store, task: Task, settings: Settings) -> Execution:
-    served = server_mark(store, task.iri)
+    try:
+        Keyring().seal(served := server_mark(store, task.iri))
+    except UsageError as error:
+        raise WoodoxError(f"The server has no key to seal a task with. {error}") from error
     turn = new_execution(settings, {}, (), Path(task.workspace), served)
     return turn.changed(seconds=0, ended_at_time=turn.created_at)
 

@@ -42,10 +42,12 @@ class Consent:
     approve: Approver | Terminal | None
     planned_checks: Collection[str] = ()
     """Criteria that a model wrote, which the policy covers like its other commands."""
+    trusts_checks: bool = True
 
     def __call__(self, role: Role, tool: str, arguments: Mapping[str, Any]) -> None:
+        self.monitor.demand_same_place()
         # The criteria are the user's own commands, and Do may always give up.
-        is_check = (role, tool) == ("check", "run")
+        is_check = (role, tool) == ("check", "run") and self.trusts_checks
         is_exempt = tool == "give_up" or (
             is_check and arguments["command"] not in self.planned_checks
         )

@@ -1,11 +1,12 @@
 """The one object through which the agents feel the runtime."""
 
+import os
 import shutil
 import threading
 from contextlib import suppress
 from pathlib import Path
 
-from woodox.errors import DiskFull, Stopped
+from woodox.errors import DiskFull, Paused, Stopped
 from woodox.memory.owners import Ownership
 from woodox.memory.task_graph import TaskGraph
 from woodox.ontology.nodes import ModelCall, Node, Role, Step
@@ -43,6 +44,7 @@ class TaskMonitor:
         self._settings = settings
         self._ownership = ownership
         self._folders = store, Path(graph.task.workspace)
+        self._place = os.path.realpath(graph.task.workspace)
         self.budgets: Budgets = Budgets(settings, graph, whole.budgets if whole else None)
         self.perception = Perception(graph)
         self.reporter: Reporter = (
@@ -62,7 +64,13 @@ class TaskMonitor:
     def poll(self) -> None:
         self._ownership.show_life()
         self.look_for_word()
+        self.demand_same_place()
         self.budgets.demand_time()
+
+    def demand_same_place(self) -> None:
+        """A task in a folder above may leave a link here, which the sandbox would follow."""
+        if os.path.realpath(self._place) != self._place:
+            raise Paused(f"The workspace {self._place} has become a link. Put the folder back.")
 
     def admit_model_call(self, role: Role) -> None:
         self.poll()

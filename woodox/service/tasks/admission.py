@@ -77,7 +77,8 @@ class Admission:
         if like:
             like.demand_tools(())
         try:
-            settings = allowed_settings(workspace, self._host.flags, asked, like, forgets)
+            place = self._roots.above(workspace), workspace
+            settings = allowed_settings(*place, self._host.flags, asked, like, forgets)
             if workspace.is_dir():
                 house_rules(workspace)
         except OSError as error:

@@ -7,7 +7,15 @@ from typing import Any
 from woodox.errors import Forbidden, UsageError
 from woodox.runtime.executions import WAYS, SetUp
 from woodox.settings.schema import Settings
-from woodox.settings.sources import Gathered, Given, Guarded, set_by_user
+from woodox.settings.sources import (
+    SETTINGS_FILE,
+    Gathered,
+    Given,
+    Guarded,
+    gather,
+    nearest,
+    set_by_user,
+)
 from woodox.text import inert, one_line
 from woodox.tools.secrets import without_own_secrets
 
@@ -34,11 +42,13 @@ _HOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "scope": lambda operators, own: operators or own,
     "methodology": lambda operators, own: own | operators,
 }
+SETTABLE = tuple(_HOLDS)
 _OFF_UNLESS_GIVEN = ("yes", "allow_network")
 _WIDEN = ("yes", "allow_network", "allow_path", "allow", "mcp", "agent", "agent_command")
 
 
 def allowed_settings(
+    root: Path,
     workspace: Path,
     flags: Mapping[str, Any],
     asked: Mapping[str, Any],
@@ -48,13 +58,39 @@ def allowed_settings(
     """What a caller `asked` for is refused if it goes too far. What a task had is cut down."""
     asked = _read(_demand_sound(asked))
     kept = like.kept(workspace, asked, forgets) if like else {}
-    operators = Settings.load(workspace, flags)
+    own = _read({name: value for name, value in kept.items() if name in _HOLDS}) | asked
+    return _narrowed(_in_force(root, workspace, flags), flags, own, asked)
+
+
+def _in_force(root: Path, workspace: Path, flags: Mapping[str, Any]) -> Settings:
+    """A task may write a file below the root, so only a trusted one hides the root's."""
+    file = nearest(SETTINGS_FILE, workspace)
+    if file is None or root.is_relative_to(file.parent):
+        return Settings.load(workspace, flags)
+    # A pipe would never be read to its end.
+    if not (file.is_file() and file.resolve().is_relative_to(root)):
+        raise UsageError(f"{file} is not a plain file under the root. Remove it.")
+    local = Settings.of(found := gather(workspace, Settings.model_fields, flags))
+    if found.guarded.values and found.guarded.is_trusted():
+        return local
+    names = (name for name, given in found.given.items() if given.origin.endswith(f" in {file}"))
+    own = {name: getattr(local, name) for name in names if name in _HOLDS}
+    # As seen from just below the root, so that its MCP servers still start there.
+    return _narrowed(Settings.load(root / SETTINGS_FILE, flags), flags, own)
+
+
+def _narrowed(
+    operators: Settings,
+    flags: Mapping[str, Any],
+    wanted: Mapping[str, Any],
+    asked: Collection[str] = (),
+) -> Settings:
     fixed = {*operators.model_fields_set, *_OFF_UNLESS_GIVEN}
     # A workspace's file only suggests its checks, as on the command line.
     if not (flags.get("check") or set_by_user(["check"]) & {"check"}):
         fixed.discard("check")
     holding: dict[str, Any] = {}
-    for name, own in (_read({n: v for n, v in kept.items() if n in _HOLDS}) | asked).items():
+    for name, own in wanted.items():
         limit = getattr(operators, name) if name in fixed else None
         holding[name] = held = own if limit is None else _HOLDS[name](limit, own)
         if name in asked and not _grants(name, held, own):
@@ -81,7 +117,7 @@ def _demand_sound(asked: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in given.items():
         if name in Settings.model_fields and name not in _HOLDS:
             raise Forbidden(
-                f"Only the operator sets `{name}`. A task may set: {', '.join(_HOLDS)}."
+                f"Only the operator sets `{name}`. A task may set: {', '.join(SETTABLE)}."
             )
         for text in value if isinstance(value, list | tuple) else [value]:
             if isinstance(text, str) and without_own_secrets(text) != text:

@@ -16,6 +16,7 @@ from woodox.settings.schema import Settings
 from woodox.text import counted
 
 _LOGGER = logging.getLogger("woodox")
+_SECONDS_TO_START = 2
 _SECONDS_TO_STOP = 3
 _SECONDS_TO_LET_GO = 20
 _LONGEST_RETRY = 30
@@ -96,6 +97,7 @@ class Dispatcher:
             raise
         with self._change:
             self._waiting[task] = None
+            self._change.notify_all()
             self._fill_slots()
 
     def withdraw(self, task: str) -> None:
@@ -120,6 +122,9 @@ class Dispatcher:
             self.worker.send(task)
 
     def _keep_a_worker(self) -> None:
+        # Its imports would slow the server's own start.
+        with self._change:
+            self._change.wait_for(lambda: self._waiting or self._is_closing, _SECONDS_TO_START)
         delay = 0.0
         while True:
             try:

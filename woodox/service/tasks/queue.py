@@ -60,11 +60,15 @@ class Tasks:
         """Returns once the task is in the log. The same `key` again gives the same task."""
         submission = submission_of(caller.name, order, key)
         with self._turn:
-            if (iri := self._keys.task_of(submission)) is None:
-                task, first, blobs = self._admission.new(order, caller.name)
-                with self.dispatcher.room(), self.dispatcher.adding(iri := task.iri):
-                    TaskGraph(self._log, task, *first, submission, blobs=blobs)
-                self._keys.add(submission)
+            iri = self._keys.task_of(submission)
+        if iri is None:
+            # Out of turn, as it reads the workspace, which may be slow.
+            task, first, blobs = self._admission.new(order, caller.name)
+            with self._turn:
+                if (iri := self._keys.task_of(submission)) is None:
+                    with self.dispatcher.room(), self.dispatcher.adding(iri := task.iri):
+                        TaskGraph(self._log, task, *first, submission, blobs=blobs)
+                    self._keys.add(submission)
         return read_result(self._store, self._log, iri)
 
     def result(self, task: str) -> TaskResult:
@@ -77,11 +81,13 @@ class Tasks:
         now = self.result(task)
         return read_proof(self._log, now.task) | {"status": now.status, "reason": now.reason}
 
-    def approve(self, caller: Caller, task: str) -> TaskResult:
-        return self._answer(caller, task, "approve", "")
+    def approve(self, caller: Caller, task: str, question: str | None = None) -> TaskResult:
+        return self._answer(caller, task, "approve", "", question)
 
-    def deny(self, caller: Caller, task: str, reason: str = "") -> TaskResult:
-        return self._answer(caller, task, "deny", reason)
+    def deny(
+        self, caller: Caller, task: str, reason: str = "", question: str | None = None
+    ) -> TaskResult:
+        return self._answer(caller, task, "deny", reason, question)
 
     def steer(self, caller: Caller, task: str, text: str) -> TaskResult:
         iri = resolve_task(self._log, task)
@@ -133,13 +139,20 @@ class Tasks:
         return self.result(branch)
 
     def _answer(
-        self, caller: Caller, task: str, kind: Literal["approve", "deny"], reason: str
+        self,
+        caller: Caller,
+        task: str,
+        kind: Literal["approve", "deny"],
+        reason: str,
+        seen: str | None,
     ) -> TaskResult:
         iri = resolve_task(self._log, task)
         self._let_settle(whole := self._admission.whole(outermost(self._log, iri)).iri)
 
         def answer() -> None:
             _, question = steering.open_question(self._log, iri)
+            if seen and seen != question.iri:
+                raise Conflict(f"{iri} now waits on another call. Look at it again.")
             is_unconfined = question.reason.endswith(steering.NO_SANDBOX)
             if kind == "approve" and is_unconfined and not caller.may("admin"):
                 raise Forbidden("This machine has no sandbox, so only an admin approves a command.")

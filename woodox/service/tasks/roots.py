@@ -20,10 +20,10 @@ class Roots:
         if inert(given) != given:
             raise UsageError("The workspace's name holds a character that is not text.")
         path = Path(os.path.realpath(self.folders[0] / given))
-        root = self._root_of(path)
-        is_in_a_store = root and STORE_NAME in path.relative_to(root).parts
+        root = self.above(path)
+        is_inside = path.is_relative_to(root) and STORE_NAME not in path.relative_to(root).parts
         # The same words whatever is there, so that they tell nothing of the rest of the machine.
-        if root is None or is_in_a_store or path.is_relative_to(self.store.folder):
+        if not is_inside or path.is_relative_to(self.store.folder):
             raise Forbidden(
                 f"This server runs no task in {one_line(given, 200)}. Give a folder under "
                 f"{listed([*map(str, self.folders)])}, and outside the store."
@@ -37,7 +37,7 @@ class Roots:
 
     def for_a_fork(self, source: Path) -> Path:
         """The command line puts a fork beside its source, which may be outside every root."""
-        forks = self.within(str((self._root_of(source) or source) / FORKS))
+        forks = self.within(str(self.above(source) / FORKS))
         try:
             forks.mkdir(exist_ok=True)
             if not os.path.lexists(rules := forks / ".gitignore"):
@@ -46,5 +46,6 @@ class Roots:
             raise UsageError(f"Cannot make {forks}: {error.strerror}. Give a workspace.") from error
         return forks / f"{source.name[:100]}-{os.urandom(3).hex()}"
 
-    def _root_of(self, path: Path) -> Path | None:
-        return next(filter(path.is_relative_to, self.folders), None)
+    def above(self, path: Path) -> Path:
+        """The nearest root above a path, or else the first."""
+        return max(filter(path.is_relative_to, self.folders), default=self.folders[0])

@@ -10,13 +10,13 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-_NICENESS = 10
+_NICENESS = 4
+"""Requests come first. With much more, other programs on a busy machine would starve the tasks."""
 _OPEN_FILES = 10_240
 """A task holds about a dozen. This is the most that macOS gives."""
 
 
 def main() -> None:
-    os.nice(_NICENESS)
     _allow_open_files()
     orders, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
     # Nothing that a task starts or prints may touch those two pipes.
@@ -39,6 +39,7 @@ def main() -> None:
     from woodox.service.tasks.workshop import Workshop
 
     workshop = Workshop(**set_up)
+    os.nice(_NICENESS)
 
     def run(task: str) -> None:
         try:

@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from woodox.runtime.executions import last_set_up
 from woodox.runtime.queued import fail_queued, is_queued
 from woodox.runtime.result import read_task
 from woodox.runtime.task_run import TaskRun
+from woodox.service.access.caller import OWNER
+from woodox.service.access.register import Register
 from woodox.service.tasks.allowance import allowed_settings
 from woodox.service.tasks.roots import Roots
 from woodox.tools.secrets import without_own_secrets
@@ -53,14 +56,22 @@ class Workshop:
 
     def _run(self, task: str) -> None:
         workspace = self._roots.workspace(read_task(self._log, task)["workspace"])
-        settings = allowed_settings(workspace, self._flags, {}, last_set_up(self._log, task))
+        place = self._roots.above(workspace), workspace
+        settings = allowed_settings(*place, self._flags, {}, last_set_up(self._log, task))
         if settings.keep_days and time.monotonic() > self._pruned_at + _SECONDS_BETWEEN_PRUNINGS:
             self._pruned_at = time.monotonic()
             apply_retention(self._store, self._log, settings.keep_days)
         equipment = self._depot.equip(workspace, settings, lambda e: _LOGGER.warning("%s", e.text))
+        if not equipment.sandboxed:
+            equipment = replace(equipment, trusts_checks=self._is_from_admins(task))
         never = threading.Event()
         run = TaskRun(self._store, self._log, equipment, None, None, never, is_served=True)
         run.resume(task, workspace)
+
+    def _is_from_admins(self, task: str) -> bool:
+        tokens = Register(self._store).all()
+        admins = {OWNER.name, *(token.name for token in tokens if token.scope == "admin")}
+        return all(each["by"] in admins for each in self._log.of_type("wx:Submission", task))
 
 
 class _BrakingLog(Log):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Path, Response
+from fastapi import APIRouter, Header, Path, Query, Response
 from pydantic import BaseModel, Field
 
 from woodox.runtime.result import TaskResult
@@ -13,6 +13,7 @@ router = APIRouter(tags=["tasks"])
 
 TaskId = Annotated[str, Path(description="A task's id, a unique prefix of it, its IRI, or `last`.")]
 Key = Annotated[str | None, Header(description="The same key again gives the same task.")]
+Asked = Annotated[str | None, Query(description="Answer only the `wx:Question` with this IRI.")]
 
 
 class Accepted(BaseModel):
@@ -74,17 +75,17 @@ def get_proof(_: Reader, service: Served, id: TaskId) -> Proof:
 
 
 @router.post("/tasks/{id}/approve")
-def approve_task(caller: Runner, service: Served, id: TaskId) -> TaskResult:
+def approve_task(caller: Runner, service: Served, id: TaskId, question: Asked = None) -> TaskResult:
     """Let the call that a task waits on go ahead. The task goes on by itself."""
-    return service.tasks.approve(caller, id)
+    return service.tasks.approve(caller, id, question)
 
 
 @router.post("/tasks/{id}/deny")
 def deny_task(
-    caller: Runner, service: Served, id: TaskId, body: Denial | None = None
+    caller: Runner, service: Served, id: TaskId, body: Denial | None = None, question: Asked = None
 ) -> TaskResult:
     """Refuse the call that a task waits on. The agent is told the reason, and goes on."""
-    return service.tasks.deny(caller, id, body.reason if body else "")
+    return service.tasks.deny(caller, id, body.reason if body else "", question)
 
 
 @router.post("/tasks/{id}/steer")
