@@ -9,6 +9,7 @@ from woodox.service.catalogue.catalogue import Catalogue
 from woodox.service.checks import Checks
 from woodox.service.events.feed import Feed
 from woodox.service.host import Host
+from woodox.service.intake import Intake
 from woodox.service.sparql.pool import Queries
 from woodox.service.tasks.queue import Tasks
 
@@ -26,6 +27,7 @@ class Service:
             self.checks = opened.enter_context(closing(Checks(host)))
             self.answers = Answers(host, self.checks)
             self.feed = opened.enter_context(closing(Feed(host)))
+            self.intake = opened.enter_context(closing(Intake(host)))
             self.tasks = opened.enter_context(closing(Tasks(host)))
             self._opened = opened.pop_all()
 
