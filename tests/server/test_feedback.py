@@ -7,10 +7,12 @@ import pytest
 from support.guarded import FACT, guarded, problem
 from support.tasks import run_task, woodox
 
+from woodox import Runtime
 from woodox.memory.store import Store
 from woodox.memory.upkeep.fsck import check_store
 from woodox.memory.upkeep.removal import remove_tasks
 from woodox.models.protocol import Call
+from woodox.models.scripted import ScriptedModel
 from woodox.service.feedback import give_feedback
 from woodox.traces.export.writing import FORMATS, export
 from woodox.traces.importing.importer import import_traces
@@ -70,7 +72,7 @@ def test_the_command(team):
     assert (given["about"], team.node(given["feedback"])["text"]) == (team.task, "Rude")
 
 
-def test_a_rated_task_resumes_travels_and_goes(tmp_path):
+def test_a_rated_task_resumes_forks_travels_and_goes(tmp_path):
     look = Call("read_file", {"path": "a.txt"})
     ran = run_task(tmp_path, {"a.txt": FACT}, [look], "When did the bridge open?", max_steps=1)
     task, file = ran.result.task, tmp_path / "task.jsonld"
@@ -82,6 +84,9 @@ def test_a_rated_task_resumes_travels_and_goes(tmp_path):
         give_feedback(copy, task, "up", "Imported")
 
         assert ran.resume([FACT], max_steps=5).status == "completed"
+        with Runtime(ran.workspace, model=ScriptedModel([FACT])) as runtime:
+            fork = runtime.fork(task, 1, workspace=tmp_path / "branch", max_steps=5)
+        assert log.of_type("wx:Feedback", fork.task) == []
         assert all("Slow" in export(log, task, form) for form in FORMATS)
         file.write_text(export(log, task, "jsonld"))
         import_traces(away, [file])

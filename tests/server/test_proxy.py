@@ -10,6 +10,8 @@ from support.endpoint import HangUp, Raw, Say, call, status
 from support.guarded import BRIDGE, FACT, KEY, SLIP, guarded, problem
 from support.server import TOKEN, serving
 
+from woodox.models.protocol import Call
+from woodox.models.scripted import ScriptedModel
 from woodox.validator.verdict import WITHHELD
 
 ASKED = [{"role": "system", "content": BRIDGE}, {"role": "user", "content": "Tell me of it."}]
@@ -203,6 +205,30 @@ def test_a_fixed_or_only_model_answers_to_any_name(tmp_path, fixed):
         assert client.chat.completions.create(model="big", messages=ASKED).model == "small"
         assert [model.id for model in client.models.list()] == ["small"]
     assert team.endpoint.requests[0].body["model"] == "small"
+
+
+def test_without_an_endpoint_the_servers_own_model_answers(tmp_path, monkeypatch):
+    model = ScriptedModel([SLIP, f"{FACT}END Or not.", Call("weather", {"city": "Oslo"})])
+    monkeypatch.setattr("woodox.service.answers.model.open_model", lambda *_: model)
+    with serving(tmp_path) as server, application(server) as client:
+        create = client.chat.completions.create
+        got = create(model="any", messages=ASKED, stop="END")
+        assert (got.choices[0].message.content, got.verdict["attempts"]) == (FACT, 2)
+        (choice,) = create(
+            model="any", messages=ASKED, tools=[WEATHER], tool_choice="required"
+        ).choices
+        assert json.loads(choice.message.tool_calls[0].function.arguments) == {"city": "Oslo"}
+        assert (choice.finish_reason, model.requests[-1].must_call) == ("tool_calls", True)
+
+
+def test_without_any_model_the_remedy_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("woodox.models.choose.has_local_extra", lambda: False)
+    with serving(tmp_path) as server:
+        for path, body in (
+            ("/run", {"input": "Hi"}),
+            ("/v1/chat/completions", {"messages": ASKED}),
+        ):
+            assert "--base-url" in problem(server.http.post(path, json=body), 502)
 
 
 @pytest.mark.model

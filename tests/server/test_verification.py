@@ -71,7 +71,7 @@ def test_two_run_at_once_and_the_waiting_hold_no_shared_thread(server, monkeypat
 def test_assertions_are_ruled_on_counted_and_paged_as_on_the_command_line(server):
     claim = {"member_id": "knowledge", "assertion_type": "fact"}
     claim["content"] = "The knowledge base lists 3 plans."
-    rulings = [check(server, **claim, tool_call=call).json() for call in (None, "find", "find")]
+    rulings = [check(server, **claim, tool_call=call).json() for call in ({}, "find", "find")]
     assert [ruling["passed"] for ruling in rulings] == [False, True, True]
     assert rulings[0]["recommendations"]
 

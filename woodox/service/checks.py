@@ -100,6 +100,7 @@ class Checks:
 
         rest, host = dict(fields), self._host
         workspace = self._workspace(rest.pop("workspace", None))
+        rest["tool_call"] = rest.get("tool_call") or None  # A form may send {} or "" for none.
         request, mask = read_request(rest), self.secrets().mask
         return check_assertion(request, self._members, host.log, workspace, mask, host.roots)
 
