@@ -264,6 +264,8 @@ def test_links_go_both_ways_across_tasks_and_are_paged(server):
         seen, url = seen + page.json(), page.links.get("next", {}).get("url")
     assert sorted(link["node"] for link in seen) == sorted(call.iri for call in CALLS)
     assert "run echo 7" in {link["label"] for link in seen}
+    few = server.http.get(f"/nodes/{HUB.iri}/links?property=wx:task&each=2").json()
+    assert [link["alike"] for link in few] == [250, 250]
     rated = server.http.get(f"/nodes/{HUB.iri}/links?type=wx:Feedback").json()
     assert [(link["direction"], link["label"]) for link in rated] == [("in", "up")]
     (parent,) = server.http.get(f"/nodes/{PART.iri}/links?property=wx:parent").json()

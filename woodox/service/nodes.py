@@ -1,7 +1,9 @@
 """One node, its surroundings and its links."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby, islice
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -34,6 +36,9 @@ class Edge(NamedTuple):
     def kind(self) -> str:
         return self.node.removeprefix(WX).partition(":")[0]
 
+    def group(self) -> tuple[str, str, str]:
+        return self.direction, self.property, self.kind()
+
 
 class Link(BaseModel):
     direction: Direction = Field(description="`out` from the node that was asked for, or `in`.")
@@ -41,6 +46,7 @@ class Link(BaseModel):
     node: str = Field(description="The IRI at the other end.")
     type: str | None = Field(description="Its class. Null if the store lacks that node.")
     label: str
+    alike: int = Field(description="How many links have this direction, property and type.")
 
 
 def node_as_json_ld(host: Host, reference: str, depth: int = 0, at: int | None = None) -> bytes:
@@ -69,15 +75,20 @@ def edges_of(host: Host, queries: Queries, reference: str) -> list[Edge]:
     return [*sorted(outward), *sorted(inward)]
 
 
-def labelled(host: Host, edges: Sequence[Edge]) -> list[Link]:
-    nodes = host.log.several([edge.node for edge in edges])
-    return [_link(edge, nodes.get(edge.node, {})) for edge in edges]
+def first_of_each(edges: Sequence[Edge], most: int | None) -> list[Edge]:
+    return [edge for _, alike in groupby(edges, Edge.group) for edge in islice(alike, most)]
 
 
-def _link(edge: Edge, other: Document) -> Link:
+def labelled(host: Host, page: Sequence[Edge], edges: Sequence[Edge]) -> list[Link]:
+    nodes, sizes = host.log.several([edge.node for edge in page]), Counter(map(Edge.group, edges))
+    return [_link(edge, nodes.get(edge.node, {}), sizes[edge.group()]) for edge in page]
+
+
+def _link(edge: Edge, other: Document, alike: int) -> Link:
     label = next((other[key] for key in _TELLING if other.get(key)), "")
     return Link(
         **edge._asdict(),
+        alike=alike,
         type="wx:Blob" if edge.node.startswith(BLOB) else type_of(other),
         label=one_line(f"{label} {other.get('arguments', '')}"),
     )

@@ -94,6 +94,7 @@ def list_links(
     direction: nodes.Direction | None = None,
     property: Annotated[str | None, Query(examples=["wx:evidence"])] = None,
     type: Annotated[str | None, Query(description="The other end's class.")] = None,
+    each: Annotated[int | None, Query(ge=1, le=1000, description="So many of those alike.")] = None,
 ) -> list[nodes.Link]:
     """The links from a node, then those to it. `X-Total-Count` says how many match."""
     edges = [
@@ -103,8 +104,9 @@ def list_links(
         and property in (None, edge.property)
         and (type is None or type.lower().removeprefix("wx:") == edge.kind())
     ]
-    page.response.headers["X-Total-Count"] = str(len(edges))
-    return nodes.labelled(service.host, page.of(edges, ",".join))
+    listed = nodes.first_of_each(edges, each)
+    page.response.headers["X-Total-Count"] = str(len(listed))
+    return nodes.labelled(service.host, page.of(listed, ",".join), edges)
 
 
 @contextmanager
