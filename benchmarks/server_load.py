@@ -12,7 +12,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -37,14 +36,14 @@ class Agent:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self.begun: set[str] = set()
-        self.acted = threading.Semaphore(0)
+        self.acted: set[str] = set()
 
     def __call__(self, request: Seen) -> Say | str:
         messages = request.body["messages"]
         self.begun.add(name := re.search(r"job-\d+", json.dumps(messages))[0])
         made = [c["function"]["name"] for m in messages for c in m.get("tool_calls") or ()]
         if made == ["run"]:
-            self.acted.release()
+            self.acted.add(name)
         time.sleep(self._seconds)
         if not made:
             return call("run", command=f"echo ran >> {name}.effects")
@@ -111,7 +110,7 @@ def faults_in_store(root: Path, tasks: list[str]) -> Iterator[str]:
 
 
 def under_load(
-    server: Process, root: Path, agent: Agent, count: int, *, kill: bool, shared: bool = False
+    server: Process, root: Path, agent: Agent, count: int, *, kill: bool, shared: bool
 ) -> list[str]:
     """Prints the figures, and returns the faults."""
 
@@ -129,8 +128,8 @@ def under_load(
         print(f"{count} tasks accepted in {time.monotonic() - began:.1f} s")
         streams = [threads.submit(follow, server.url, task) for task in tasks * STREAMS_A_TASK]
         if kill:
-            for _ in range(math.ceil(count / 2)):
-                agent.acted.acquire(timeout=PATIENCE)
+            while 2 * len(agent.acted) < count and not all(stream.done() for stream in streams):
+                time.sleep(0.01)
             server.kill()
             print(f"Killed at {time.monotonic() - began:.1f} s, with {len(agent.begun)} begun")
             server.start()
@@ -150,11 +149,13 @@ def under_load(
     return [*faults, *faults_in_store(root, tasks)]
 
 
-def main(count: int, *, kill: bool, shared: bool) -> list[str]:
-    with tempfile.TemporaryDirectory() as name, Endpoint(agent := Agent(seconds=1)) as endpoint:
+def measure(
+    count: int, *flags: str, kill: bool, shared: bool = False, seconds: float = 1
+) -> list[str]:
+    with tempfile.TemporaryDirectory() as name, Endpoint(agent := Agent(seconds)) as endpoint:
         (root := Path(name, "root")).mkdir()
         config = {"WOODOX_CONFIG_DIR": str(Path(name, "config"))}
-        with started(root, "--base-url", endpoint.url, "--yes", env=config) as server:
+        with started(root, "--base-url", endpoint.url, "--yes", *flags, env=config) as server:
             faults = under_load(server, root, agent, count, kill=kill, shared=shared)
     print(f"{len(endpoint.requests)} model calls, {len(faults)} faults")
     return faults
@@ -162,4 +163,5 @@ def main(count: int, *, kill: bool, shared: bool) -> list[str]:
 
 if __name__ == "__main__":
     wanted = next((int(word) for word in sys.argv[1:] if word.isdigit()), 100)
-    sys.exit("\n".join(main(wanted, kill="--kill" in sys.argv, shared="--shared" in sys.argv)) or 0)
+    found = measure(wanted, kill="--kill" in sys.argv, shared="--shared" in sys.argv)
+    sys.exit("\n".join(found) or 0)

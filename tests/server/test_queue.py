@@ -255,7 +255,9 @@ def test_a_workflow_and_a_follow_up(server, crowd):
     first = at_rest(server, submit(server, body))
     assert first["status"] == "completed", first["reason"]
     until(lambda: server.service.tasks.counts() == (0, 0))
-    then = at_rest(server, submit(server, crowd.order(workspace=None, follows=first["task"])))
+    script = [call("write_file", path="more.txt", content="x"), "Done."]
+    more = crowd.order(*script, workspace=None, checks=["test -s more.txt"], follows=first["task"])
+    then = at_rest(server, submit(server, more))
     assert (then["status"], then["workspace"]) == ("completed", first["workspace"])
 
 

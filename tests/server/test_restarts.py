@@ -7,7 +7,7 @@ from support.crowd import FINISH, Crowd, Hold, at_rest, submit, until
 from support.endpoint import Endpoint, call
 from support.server import TOKEN, bearer, started
 
-from benchmarks.server_load import Agent, under_load
+from benchmarks import server_load
 from woodox.memory.store import Store
 from woodox.service.tasks.dispatcher import usual_slots
 from woodox.service.tasks.suspects import Suspects
@@ -19,12 +19,8 @@ def worker_of(root, task):
         return log.latest(f"urn:woodox:task:{task}", "wx:Execution").document["process"]
 
 
-def test_after_kill_9_each_accepted_task_finishes_once(tmp_path):
-    with (
-        Endpoint(agent := Agent(seconds=0.2)) as endpoint,
-        started(tmp_path, "--base-url", endpoint.url, "--yes", "--slots", 4) as server,
-    ):
-        assert under_load(server, tmp_path, agent, 6, kill=True) == []
+def test_after_kill_9_each_accepted_task_finishes_once():
+    assert server_load.measure(6, "--slots", "4", kill=True, seconds=0.2) == []
 
 
 def test_tasks_outlast_their_worker_and_a_clean_stop(tmp_path):
