@@ -3,8 +3,10 @@ import { nodeHref, taskHref } from "~/lib/router";
 import { Button, Card, Empty, Time, VERDICTS } from "~/ui";
 import { type Stats, tasksHref } from "./stats";
 
+const MOST = 5;
+
 export function FalseClaims({ stats }: { stats: Stats }) {
-  const claims = stats.false_claims;
+  const claims = stats.false_claims.slice(0, MOST);
   const Cross = VERDICTS.contradicted.icon;
   const all = (
     <Button small variant="ghost" href={tasksHref(stats, { caught: true })}>
@@ -14,7 +16,7 @@ export function FalseClaims({ stats }: { stats: Stats }) {
   return (
     <Card title="Latest false claims" actions={claims.length > 0 && all} flush>
       {claims.length ? (
-        <ul class="scroller dashboard-rows" tabIndex={0}>
+        <ul class="dashboard-rows">
           {claims.map(({ iri, text, reason, task, goal, created_at }) => (
             <li key={iri}>
               <a
@@ -28,8 +30,11 @@ export function FalseClaims({ stats }: { stats: Stats }) {
                 <small class="muted numeric">
                   <Time at={created_at} />
                 </small>
-                <small class="muted truncate" title={reason}>
-                  <bdi>{goal ?? "A verified answer"}</bdi> · {reason}
+                <small class="muted">
+                  <span class="truncate" title={reason}>
+                    {reason}
+                  </span>
+                  <span class="truncate">{goal ?? "A verified answer"}</span>
                 </small>
               </a>
             </li>

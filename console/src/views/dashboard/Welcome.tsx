@@ -11,13 +11,13 @@ const WAYS = [
   },
   {
     title: "Import other agents' runs",
-    words: "Claude Code, Codex, OpenHands, OpenTelemetry and more.",
+    words: "Claude Code, Codex, OpenTelemetry and more.",
     command: "woodox import ~/.claude/projects",
   },
   {
     title: "Verify an answer",
     words: "Each claim is held against the evidence that you give.",
-    command: 'woodox verify text "TEXT" --evidence FILE',
+    command: 'woodox verify text "…" --evidence FILE',
   },
 ];
 

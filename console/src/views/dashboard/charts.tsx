@@ -33,11 +33,15 @@ export function Risk({ stats }: { stats: Stats }) {
         borderWidth: i ? 1.25 : 2.5,
         borderDash: [[], [], [5, 3], [2, 2]][i],
         pointRadius: isSparse ? 2.5 : 0,
+        pointBorderWidth: 2,
         spanGaps: true,
       })),
     },
     options: {
       ...leadingToTasks(stats),
+      plugins: {
+        legend: { labels: { usePointStyle: true, pointStyle: "line", pointStyleWidth: 18 } },
+      },
       scales: { x: { offset: series.length < 3 }, y: { min: 0, suggestedMax: 0.2 } },
     },
   });

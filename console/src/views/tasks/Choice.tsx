@@ -18,7 +18,9 @@ export function Choice() {
   if (!a) return null;
   return (
     <>
-      <Button variant="ghost" icon={X} label="Clear the choice" onClick={() => choose([])} />
+      <Button variant="ghost" icon={X} title="Clear the choice" onClick={() => choose([])}>
+        {b ? 2 : 1} chosen
+      </Button>
       <Button icon={Columns2} disabled={!b} href={b && href("/compare", { a, b })}>
         {b ? "Compare" : "Choose one more"}
       </Button>

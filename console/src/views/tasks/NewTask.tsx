@@ -78,7 +78,7 @@ export function NewTask() {
         <Select label="Level" options={LEVEL_CHOICES} {...field("level")} />
         <TextArea
           label="Checks"
-          rows={2}
+          rows={3}
           placeholder="pytest -q"
           hint="Commands that must exit 0, one to a line. If empty, the workspace's own tests."
           {...field("check")}

@@ -11,7 +11,9 @@ export const Head = () => (
     <span class="tasks-pick" />
     <span class="tasks-status">Status</span>
     <span class="tasks-goal">Goal</span>
-    <span class="tasks-verdict">Verdict · HRI</span>
+    <span class="tasks-verdict">
+      Verdict <span>HRI</span>
+    </span>
     <span class="tasks-claims">Claims</span>
     <span class="tasks-level">Level</span>
     <span class="tasks-origin">From</span>

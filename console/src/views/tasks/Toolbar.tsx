@@ -47,25 +47,27 @@ export function Toolbar() {
         type="search"
         label="Search tasks"
         hideLabel
-        placeholder="Search goals, summaries and ids"
+        placeholder="Search by goal, summary or id"
         value={param("q") ?? ""}
         onValue={(q) => setParams({ q }, { replace: true })}
       />
-      {MENUS.map(({ name, label, options }) => {
-        const value = param(name) ?? "";
-        const isListed = !value || options.some((option) => option.value === value);
-        const any = { value: "", label: `Any ${label.toLowerCase()}` };
-        return (
-          <Select
-            key={name}
-            label={label}
-            hideLabel
-            options={[any, ...options, ...(isListed ? [] : [{ value, label: value }])]}
-            value={value}
-            onValue={(next) => setParams({ [name]: next })}
-          />
-        );
-      })}
+      <div class="row tasks-menus">
+        {MENUS.map(({ name, label, options }) => {
+          const value = param(name) ?? "";
+          const isListed = !value || options.some((option) => option.value === value);
+          const any = { value: "", label: `Any ${label.toLowerCase()}` };
+          return (
+            <Select
+              key={name}
+              label={label}
+              hideLabel
+              options={[any, ...options, ...(isListed ? [] : [{ value, label: value }])]}
+              value={value}
+              onValue={(next) => setParams({ [name]: next })}
+            />
+          );
+        })}
+      </div>
       {Object.entries(CHIPS).map(([name, describe]) => {
         const value = param(name);
         if (!value) return null;
