@@ -242,7 +242,7 @@ def test_approvals_are_answered_on_the_dashboard(console, server, root):
     console.photograph("dashboard-approvals")
     yes.get_by_role("button", name="Approve").click()
     no.get_by_role("button", name="Deny").click()
-    page.get_by_label("Reason").fill("Not today")
+    page.get_by_role("textbox", name="Reason").fill("Not today")
     page.keyboard.press("Enter")
     expect(waiting).to_have_count(0)
     expect(page.get_by_role("link", name=re.compile("^Running 0 "))).to_be_visible()
