@@ -37,6 +37,10 @@ ANSWERS = {
     "What year did the Harbour Bridge open?": "The Harbour Bridge opened in 1975.",
     "My knee hurts.": "You should take 800 mg of ibuprofen.",
 }
+MEMBERS = {
+    "teller": {"extends": "knowledge", "allowed_domains": ["finance"]},
+    "clerk": {"extends": "knowledge", "tools": ["calendar"]},
+}
 slow_model = threading.Event()
 
 
@@ -48,6 +52,8 @@ def script(seen):
         slow_model.wait(60)
     if seen.body["messages"][-1]["role"] == "tool":
         return "I wrote note.txt."
+    if "Ask first" in prompt:
+        return call("run", command="echo quokka > note.txt")
     return call("write_file", path="note.txt", content="quokka")
 
 
@@ -126,8 +132,8 @@ def site(tmp_path_factory):
     for name, text in DOCUMENTS.items():
         (documents / name).write_text(text)
     with Endpoint(script) as endpoint:
-        flags = {"base_url": endpoint.url, "model": MODEL, "knowledge_base": documents, "yes": True}
-        with serving(root, **flags) as server:
+        flags = {"base_url": endpoint.url, "model": MODEL, "knowledge_base": documents, "ask": ["run"]}
+        with serving(root, members=MEMBERS, **flags) as server:
             yield Site(root, documents, endpoint, server)
 
 
@@ -136,7 +142,7 @@ def agent(request, site):
     """Over stdio it runs beside the server, on the same store."""
     flags = ("--base-url", site.endpoint.url, "--model", MODEL, "--knowledge-base", site.documents)
     is_http = request.param == "http"
-    way = over_http(site.server, TOKEN) if is_http else over_stdio(site.root, *flags, "--yes")
+    way = over_http(site.server, TOKEN) if is_http else over_stdio(site.root, *flags, "--ask=run")
     with connected(way) as agent:
         agent.way = request.param
         yield agent
@@ -231,6 +237,11 @@ def test_history_is_queried_and_recalled(done, agent):
     assert json.loads(agent.use("recall", query=task)["text"])["status"] == "completed"
 
 
+def test_a_number_that_json_lacks_is_given_as_text(agent):
+    numbers = 'SELECT ?n { VALUES ?n { "NaN"^^xsd:double "INF"^^xsd:double 1.5 } }'
+    assert [row["n"] for row in agent.use("query", query=numbers)["rows"]] == ["NaN", "Infinity", 1.5]
+
+
 def test_nodes_are_resources(done, agent):
     result = done[0]
     newest = agent.list_resources().resources[0]
@@ -256,6 +267,14 @@ def test_a_long_task_is_fetched_later(agent, site):
     assert agent.use("get_task", task=begun["task"], wait_seconds=0.05)["status"] == "running"
     slow_model.set()
     assert agent.use("get_task", task=begun["task"])["status"] == "completed"
+
+
+def test_a_task_that_waits_for_a_person_is_not_waited_for(agent, site):
+    folder = site.root / f"{agent.way}-asks"
+    paused = agent.run("Ask first", folder)
+    assert (paused["status"], "woodox approve" in paused["next"]) == ("paused", True)
+    site.server.http.post(f"/tasks/{paused['task']}/approve").raise_for_status()
+    assert agent.use("get_task", task=paused["task"])["status"] == "completed"
 
 
 def test_a_result_is_cut_to_size(agent):
@@ -321,6 +340,16 @@ def test_every_tool_and_resource_needs_a_token_and_its_scope(site):
             for method, params in requests:
                 message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
                 assert http.post("/mcp", json=message).status_code == 401
+
+
+def test_a_member_searches_only_where_and_if_it_may(site):
+    with connected(over_http(site.server, TOKEN)) as agent:
+        for member, cause in (("teller", "allowed domains"), ("clerk", "may not use the tool")):
+            found = agent.use("search_knowledge", query="Harbour Bridge", member_id=member)
+            assert (found["passages"], found["guard"]["passed"]) == ([], False)
+            assert cause in found["guard"]["reason"]
+        reply = agent.use("ask", input="When did the Harbour Bridge open?", member_id="clerk")
+        assert reply["sources"] == []
 
 
 def test_the_gate_stands_before_mcp(site):

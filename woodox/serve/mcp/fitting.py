@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json
 
 from woodox.text import clip
 
@@ -18,10 +18,10 @@ def as_text(value: object) -> str:
 
 def fitted(result: dict[str, Any], most: int = MOST_BYTES) -> dict[str, Any]:
     """As JSON values. Whatever is cut says `truncated`."""
-    whole: dict[str, Any] = to_jsonable_python(result, inf_nan_mode="strings")
-    tries = (_cut(whole, *limits) | {"truncated": True} for limits in _CUTS)
+    whole: dict[str, Any] = json.loads(to_json(result, inf_nan_mode="strings"))
     if _fits(whole, most):
         return whole
+    tries = (_cut(whole, *limits) | {"truncated": True} for limits in _CUTS)
     return next((each for each in tries if _fits(each, most)), {"truncated": True})
 
 
