@@ -20,6 +20,7 @@ from support.endpoint import MODEL, Endpoint, call
 from support.server import TOKEN, bearer, client, serving
 
 from woodox.serve.mcp.fitting import MOST_BYTES
+from woodox.tools.sandbox.probe import why_no_sandbox
 from woodox.validator.verdict import WITHHELD
 
 SCOPES = {
@@ -79,6 +80,8 @@ class Agent:
         return result.content[0].text
 
     def run(self, goal, folder, progress=None, **more):
+        if why_no_sandbox():
+            pytest.skip("needs the sandbox")
         folder.mkdir()
         order = {"goal": goal, "workspace": str(folder), "level": "L1"} | more
         return self.use("run_task", progress, checks=["grep -q quokka note.txt"], **order)
@@ -132,7 +135,12 @@ def site(tmp_path_factory):
     for name, text in DOCUMENTS.items():
         (documents / name).write_text(text)
     with Endpoint(script) as endpoint:
-        flags = {"base_url": endpoint.url, "model": MODEL, "knowledge_base": documents, "ask": ["run"]}
+        flags = {
+            "base_url": endpoint.url,
+            "model": MODEL,
+            "knowledge_base": documents,
+            "ask": ["run"],
+        }
         with serving(root, members=MEMBERS, **flags) as server:
             yield Site(root, documents, endpoint, server)
 
@@ -239,7 +247,11 @@ def test_history_is_queried_and_recalled(done, agent):
 
 def test_a_number_that_json_lacks_is_given_as_text(agent):
     numbers = 'SELECT ?n { VALUES ?n { "NaN"^^xsd:double "INF"^^xsd:double 1.5 } }'
-    assert [row["n"] for row in agent.use("query", query=numbers)["rows"]] == ["NaN", "Infinity", 1.5]
+    assert [row["n"] for row in agent.use("query", query=numbers)["rows"]] == [
+        "NaN",
+        "Infinity",
+        1.5,
+    ]
 
 
 def test_nodes_are_resources(done, agent):
