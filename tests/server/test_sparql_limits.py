@@ -62,7 +62,8 @@ def giving_way(store):
     slow = []
     for process in query_processes(store.folder):
         with suppress(psutil.Error, OSError):
-            if any(os.getpriority(os.PRIO_PROCESS, each.id) == 19 for each in process.threads()):
+            priorities = (os.getpriority(os.PRIO_PROCESS, each.id) for each in process.threads())
+            if max(priorities) > os.nice(0):
                 slow.append(process)
     return slow
 

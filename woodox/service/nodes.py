@@ -69,7 +69,9 @@ def edges_of(host: Host, queries: Queries, reference: str) -> list[Edge]:
         for key in node
         for target in links({key: node[key]})
     }
-    reply = queries.answer(f"SELECT DISTINCT ?p ?s {{ ?s ?p {NamedNode(node['@id'])} }}", TSV)
+    # The log finds a blob even by a hash that has spaces in it, which no IRI may.
+    iri = NamedNode("".join(node["@id"].split()))
+    reply = queries.answer(f"SELECT DISTINCT ?p ?s {{ ?s ?p {iri} }}", TSV)
     rows = (row[1:-1].split(">\t<") for row in reply.body.decode().splitlines()[1:])
     inward = [Edge("in", _compact(verb), source) for verb, source in rows]
     return [*sorted(outward), *sorted(inward)]

@@ -1,6 +1,6 @@
 """A queue of queries, and the warm processes that take from it. It lives on one event loop.
 
-A query that turns out slow keeps its process, at the lowest priority, and a new process takes its
+A query that turns out slow keeps its process, at a low priority, and a new process takes its
 place. So quick queries never wait for slow ones.
 """
 
@@ -23,7 +23,7 @@ PATIENCE = 30.0
 """Seconds that a query may wait for a process, or for the index."""
 _SLOW_AFTER = 0.1
 """Seconds of CPU, so that a busy machine makes no query slow."""
-_TICK = 0.1
+_TICK = 0.2
 _PAUSE_AFTER_FAILURE = 1.0
 
 

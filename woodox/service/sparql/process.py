@@ -19,7 +19,8 @@ from woodox.service.host import Host
 from woodox.service.sparql.wire import Message, Reply, error_in, line
 
 _GLANCE = 0.02
-_LOWEST_PRIORITY = 19
+_NICENESS = 10
+"""A tenth of a share. With less, a middling query would starve on a busy machine."""
 _BLOATED = 256 * MEGABYTE
 
 
@@ -85,7 +86,7 @@ class QueryProcess:
         with suppress(OSError):
             if self._start:
                 who = self._start.thread if is_of_thread else self._child.pid
-                os.setpriority(os.PRIO_PROCESS, who, _LOWEST_PRIORITY)
+                os.setpriority(os.PRIO_PROCESS, who, os.nice(0) + _NICENESS)
 
     def _check(self, watch: Callable[[float], None], start: _Start) -> None:
         cpu_seconds, resident = self._usage()

@@ -40,7 +40,7 @@ export default function Explorer() {
     <Page
       fill={node !== null}
       title="Graph"
-      subtitle="All that was recorded, as linked nodes. Click one to expand it."
+      subtitle="All that was recorded. Click a node to expand it."
       actions={search}
     >
       {node === null ? <Start words={words} /> : <Exploring reference={node} />}

@@ -25,7 +25,9 @@ export function drawing(opened: Opened[], unfolded: string | null) {
   const join = (iri: string, other: string, link: Pick<Link, "direction" | "property">) => {
     const [source, target] = link.direction === "out" ? [iri, other] : [other, iri];
     const pair = [iri, other].sort().join();
-    if (!edges.has(pair)) edges.set(pair, { source, target, label: bare(link.property) });
+    // Nearly every node has a `wx:task`, so that goes without saying.
+    const label = link.property === "wx:task" ? "" : bare(link.property);
+    if (!edges.get(pair)?.label) edges.set(pair, { source, target, label });
   };
   for (const { node } of opened) {
     const label = String(node.goal ?? node.tool ?? node.text ?? "").slice(0, 100);

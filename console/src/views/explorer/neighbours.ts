@@ -44,13 +44,19 @@ export async function open(reference: string): Promise<Opened> {
     groups.set(key, group);
     group.first.push(link);
   }
-  // PROV-O's links between a task and its own nodes only repeat `wx:task`.
-  const repeats = (group: Group) =>
-    group.property.startsWith("prov:") &&
-    (group.direction === "in"
-      ? groups.has(keyOf({ ...group, property: "wx:task" }))
-      : group.first.every((link) => link.node === node.task));
-  return { node, groups: [...groups.values()].filter((group) => !repeats(group)) };
+  const all = [...groups.values()];
+  return { node, groups: all.filter((group) => !all.some((other) => repeats(group, other))) };
+}
+
+/** PROV-O's links often say again what ours do, and a task's own nodes all link back to it. */
+function repeats(group: Group, other: Group): boolean {
+  if (other === group || other.type !== group.type || other.property.startsWith("prov:"))
+    return false;
+  const isProv = group.property.startsWith("prov:");
+  if (isProv && group.direction === "in" && other.property === "wx:task") return true;
+  const isBack = group.property === "wx:task" && group.direction === "in";
+  const isShared = (link: Link) => other.first.some(({ node }) => node === link.node);
+  return (isProv || isBack) && group.alike <= other.alike && group.first.every(isShared);
 }
 
 const keyOf = ({ direction, property, type }: Omit<Link, "node" | "label">) =>

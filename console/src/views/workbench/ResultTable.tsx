@@ -24,7 +24,8 @@ function sorted(rows: Row[], name: string, isNumeric: boolean, sign: number): Ro
 function widthOf(name: string, rows: Row[]): number {
   const sample = [...rows.slice(0, SAMPLE), ...rows.slice(-SAMPLE)];
   const lengths = sample.map((row) => brief(row[name]).length);
-  return Math.min(48, Math.max(name.length + 2, ...lengths)) + 4;
+  // A letter is narrower than a `ch`, and the padding takes three.
+  return Math.min(48, Math.max(name.length + 2, ...lengths)) * 0.9 + 3.5;
 }
 
 /** Only the rows near those in sight are drawn. */
