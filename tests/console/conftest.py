@@ -19,6 +19,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.server import TOKEN
+from support.shown_runs import shown_runs
 
 SOURCES = Path(__file__).parents[2] / "console"
 AXE = SOURCES / "node_modules/axe-core/axe.min.js"
@@ -41,6 +42,19 @@ def built():
                 pytest.skip("npm is not installed")
             bundle["install"]()
             bundle["build"]()
+
+
+@pytest.fixture
+def config():
+    """A module's server and its worker must find the same one in every test."""
+    return Path(os.environ["WOODOX_CONFIG_DIR"])
+
+
+@pytest.fixture(scope="session")
+def shown(tmp_path_factory):
+    """A root to serve, and the runs in its store. A test may add to them, and changes none."""
+    root = tmp_path_factory.mktemp("shown")
+    return root, shown_runs(root)
 
 
 # Not for the session: while Playwright runs, its thread has an event loop, and no other test

@@ -1,6 +1,6 @@
 /** The task's stages and parts as a graph that lights up as it runs. */
 import { Check, CircleDashed } from "lucide-preact";
-import { useId, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { capitalised, number } from "~/lib/format";
 import { taskHref } from "~/lib/router";
 import { Card, type Look, STATUSES } from "~/ui";
@@ -11,6 +11,8 @@ import type { Box, Overview } from "../types";
 import { isUnderWay } from "../useTask";
 import { laidOut, type Place, turnsIn } from "./layout";
 
+/** A wide graph shrinks this far, and then scrolls. */
+const SMALLEST = 0.8;
 const LOOKS: Record<Box["state"], Look> = {
   ...STATUSES,
   waiting: { tone: "neutral", icon: CircleDashed },
@@ -33,11 +35,20 @@ export function Topology({ task, timeline }: { task: Overview; timeline?: Timeli
   const taken = new Set(graph.arrows.filter((a) => a.taken).map((a) => `${a.from} ${a.to}`));
   const head = useId();
   const scroller = useRef<HTMLDivElement>(null);
+  const [room, setRoom] = useState(Number.POSITIVE_INFINITY);
+  const zoom = Math.max(SMALLEST, Math.min(1, room / width));
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([seen]) =>
+      requestAnimationFrame(() => seen && setRoom(seen.contentRect.width - 1)),
+    );
+    if (scroller.current) observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, [shape]);
   useLayoutEffect(() => {
     const active = graph.boxes.find(({ state }) => state === "running" || state === "paused");
     const view = scroller.current;
-    if (active && view) view.scrollLeft = place(active.id).x - view.clientWidth / 2;
-  }, [shape]);
+    if (active && view) view.scrollLeft = place(active.id).x * zoom - view.clientWidth / 2;
+  }, [shape, zoom]);
   if (!graph.boxes.length) return null;
   const latest = isUnderWay(task.status) && timeline?.rows.at(-1);
   const doing = latest && (latest.calls.at(-1) ?? latest.head);
@@ -55,7 +66,7 @@ export function Topology({ task, timeline }: { task: Overview; timeline?: Timeli
       flush
     >
       <div ref={scroller} class="scroller task-topology" tabIndex={0}>
-        <div style={{ width: `${width}px`, height: `${height}px` }}>
+        <div style={{ width: `${width}px`, height: `${height}px`, zoom: `${zoom}` }}>
           <svg width={width} height={height} aria-hidden="true">
             <marker
               id={head}

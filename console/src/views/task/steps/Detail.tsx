@@ -104,7 +104,11 @@ function Told({ row, step, isDated }: { row: Row; step: Step; isDated: boolean }
 }
 
 function Made({ call }: { call: Call }) {
-  const isShort = ([, value]: [string, string]) => value.length < 200 && !value.includes("\n");
+  // Beside a diff, the texts of an edit say nothing new, and are folded away.
+  const isShort = ([name, value]: [string, string]) =>
+    value.length < 200 &&
+    !value.includes("\n") &&
+    !(call.changes.diff && ["old", "new", "content"].includes(name));
   const long = call.arguments.filter((field) => !isShort(field));
   return (
     <div class="stack tight task-exhibit">

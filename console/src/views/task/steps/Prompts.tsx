@@ -87,8 +87,8 @@ function Sent({ row: { head, step }, isImported }: { row: Row; isImported: boole
           messages ? (
             <>
               <small class="muted">
-                These are the messages as they were sent, with secrets masked. The schemas of tools
-                and replies count towards the tokens, and are not logged.
+                These are the messages as they were sent. The schemas of tools and replies count
+                towards the tokens, and are not logged.
               </small>
               {messages.map((message, i) => (
                 <Said

@@ -1,7 +1,7 @@
 import { FilePen, LoaderCircle } from "lucide-preact";
 import type { Decision } from "~/api/types";
-import { duration } from "~/lib/format";
-import { DecisionBadge } from "~/ui";
+import { capitalised, duration } from "~/lib/format";
+import { DecisionBadge, Prose } from "~/ui";
 import { isNumbered, type Row, secondsOf, speakerOf } from "../rows";
 import type { Entry } from "../types";
 import { Exit } from "./Exit";
@@ -46,11 +46,20 @@ export function StepRow({ row, part, isChosen, isLive, onChoose }: Props) {
 }
 
 function Gist({ entry: { kind, name, text } }: { entry: Entry }) {
-  const title = kind === "question" ? "asks approval" : name;
+  const title =
+    kind === "question"
+      ? "Asks approval"
+      : kind === "tool"
+        ? name
+        : capitalised(name?.replaceAll("-", " ") ?? "");
   return (
     <>
       {title && <b>{title} </b>}
-      <span class={kind === "tool" || kind === "question" ? "mono muted" : ""}>{text}</span>
+      {kind === "tool" || kind === "question" ? (
+        <span class="mono muted">{text}</span>
+      ) : (
+        <Prose text={text ?? ""} />
+      )}
     </>
   );
 }
