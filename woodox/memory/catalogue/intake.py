@@ -27,7 +27,8 @@ WHERE position > ? AND position <= ? AND (type IS NULL OR type IN (
 
 
 def take_in(db: sqlite3.Connection, log: Log, after: int, until: int) -> None:
-    sums, begun, changed = Sums(), {}, {}
+    sums, begun = Sums(), {}
+    changed: dict[str, None] = {}
     nodes: dict[str, Document] = {}
     for position, task, kind, body in log.database.select(_STRETCH, after, until):
         with log.database.decoding():

@@ -4,7 +4,6 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import partial
 
 from woodox.ontology.terms import Document
 
@@ -19,7 +18,10 @@ _LARGEST = 1e15
 """No count in a trace, however absurd, may overflow a sum."""
 
 Figures = dict[str, float]
-_zeros = partial(dict.fromkeys, FIGURES, 0.0)
+
+
+def _zeros() -> Figures:
+    return dict.fromkeys(FIGURES, 0.0)
 
 
 def milliseconds(moment: str) -> int:
