@@ -20,7 +20,11 @@ SELECT task, type, json_object(
 ) FROM records AS record NOT INDEXED
 WHERE position > ? AND position <= ? AND instr(task, '{IMPORTED}') != 1 AND (
     type IN ('wx:ModelCall', 'wx:Verdict')
-    OR (type IN ('wx:Submission', 'wx:Execution') OR (type IS NULL AND node = task))
+    OR (
+        type = 'wx:Submission' OR (type IS NULL AND node = task)
+        -- One that has ended already holds a queued task's settings, and starts nothing.
+        OR (type = 'wx:Execution' AND json_extract(body, '$.endedAtTime') IS NULL)
+    )
     AND NOT EXISTS (
         SELECT 1 FROM records WHERE type = 'wx:Task' AND task = record.task
         AND json_extract(body, '$.carriesOut') IS NOT NULL
