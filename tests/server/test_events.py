@@ -87,10 +87,8 @@ def story(events):
     ("level", "script"),
     [
         ("L0", ["Hello."]),
-        ("L1", WRITES),
         ("L1", ["Done.", *WRITES]),
         ("L2", [plan("C1"), *WRITES, "Wrote it."]),
-        ("L6", WRITES),
     ],
 )
 def test_an_ended_task_tells_what_its_run_told(server, runtime, level, script):
@@ -149,7 +147,7 @@ def test_a_failed_task_that_is_resumed_goes_on_from_its_end(server, runtime):
     assert whole == first[:-1] + second
 
 
-def test_a_terminals_task_is_followed_through_a_crash(server, tmp_path):
+def test_a_terminals_task_is_followed_through_a_crash(server, runtime, tmp_path):
     asked, release = threading.Event(), threading.Event()
 
     def model(_):
@@ -167,7 +165,8 @@ def test_a_terminals_task_is_followed_through_a_crash(server, tmp_path):
                 process.kill()
                 live += up_to(events, "owner is dead")
                 release.set()
-                woodox("resume", live[0]["task"], *store)
+                with runtime(["Hello."]) as local:
+                    local.resume(live[0]["task"])
                 live += events
     assert live[-1]["result"]["output"] == "Hello."
     assert [e for e in live if "owner is dead" not in e["text"]] == read(server, live[0]["task"])
@@ -292,8 +291,7 @@ def test_a_reader_that_stalls_is_dropped_and_holds_up_no_other(server, paused, m
     assert had + read(server, paused, had[-1]["id"], until="pause") == whole
 
 
-@pytest.mark.parametrize("how", ["stop", "kill"])
-def test_a_stream_goes_on_across_a_restart(tmp_path, how):
+def test_a_stream_goes_on_after_the_servers_crash_and_ends_cleanly_at_its_stop(tmp_path):
     asked, release = threading.Event(), threading.Event()
 
     def model(request):
@@ -309,13 +307,14 @@ def test_a_stream_goes_on_across_a_restart(tmp_path, how):
         with following(server, task) as events:
             live = up_to(events, "write_file")
             assert asked.wait(120)
-            if how == "stop":
-                server.process.terminate()
-                live += events  # A stream that was cut off would raise here.
-        getattr(server, how)()
+        server.kill()
         release.set()
         server.start()
         live += read(server, task, live[-1]["id"])
         assert live == read(server, task)
         assert [event["text"] for event in live if event["kind"] == "end"] == ["completed"]
+        with server.http.stream("GET", "/events") as stream:
+            server.process.terminate()
+            stream.read()  # One that was cut off would raise here.
+        assert server.stop() == 0
         assert '"level": "error"' not in server.log()

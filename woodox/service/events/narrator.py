@@ -19,6 +19,7 @@ _ON_THE_CLOCK = ("wx:ModelCall", "wx:ToolCall", "wx:Checkpoint", "wx:Event", Non
 
 class Narrator:
     def __init__(self, task: str) -> None:
+        self.status = "running"
         self._whole = Strand(task)
         self._strands = {task: self._whole}
         self._step = self._tokens = self._told_at = 0
@@ -42,6 +43,8 @@ class Narrator:
         told = [*self._outcome, *enumerate(events, first)] if events else []
         if told or not self._told_at:
             self._told_at, self._outcome = first, []
+        if node["@id"] == self._whole.task:
+            self.status = node.get("status", self.status)
         is_amended = kind is None and node["@id"] == self._whole.task
         if is_amended and node.get("status", "running") not in ("running", "paused"):
             outcome = self._notice(wording.outcome(node["status"], node.get("reason", "")))

@@ -34,7 +34,7 @@ class Reader:
 
     def page(self) -> Page:
         if records := self._take() or self._take_new():
-            return Page(self._unsent([e for r in records for e in self._narrator.tell(r)]), "more")
+            return self._told(records)
         task, owner = as_it_stands(self._store, self._log, read_task(self._log, self._task))
         stops = task["status"] != "paused" or self._until == "pause"
         if task["status"] == "running" or not (stops or owner == "dead"):
@@ -49,6 +49,12 @@ class Reader:
         last = [self._narrator.owner_died(result)] if owner == "dead" else []
         last += [self._narrator.end(result)] if stops else []
         return Page(self._unsent(last), "over" if stops else "wait")
+
+    def _told(self, records: list[Record]) -> Page:
+        events = self._unsent([event for each in records for event in self._narrator.tell(each)])
+        # The usual case needs no second look: the bell rings at the next record, or a death.
+        is_quiet = len(records) < _RECORDS_IN_A_PAGE and self._narrator.status == "running"
+        return Page(events, "wait" if is_quiet and is_owned(self._store, self._task) else "more")
 
     def _take(self) -> list[Record]:
         return list(islice(self._unread, _RECORDS_IN_A_PAGE))
