@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from woodox import Runtime
 from woodox.models.protocol import Call, Reply, Request
 
 TOKEN = "the-token-of-the-console-benchmark"
+FLAGS = ["--no-proxy-server", "--disable-gpu"]
 SMALL = 50
 FRAMES = 240
 LATE_MS = 25
@@ -136,6 +137,18 @@ def opening(page: Page, url: str) -> float:
     return page.evaluate("window.opened")
 
 
+def processor_clock(page: Page) -> Callable[[], float]:
+    """The ms that the page's main thread has worked, which a busy machine hardly changes."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def read() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    return read
+
+
 def measure(browser: Browser, root: Path, route: str, times: int, rest: float) -> dict[str, float]:
     cold = []
     with served(root) as server:
@@ -143,7 +156,10 @@ def measure(browser: Browser, root: Path, route: str, times: int, rest: float) -
         with signed_in(browser) as context:
             first = opening(page := context.new_page(), f"{server}/{route}")
             warm = [opening(page, f"{server}/{route}") for _ in range(times)]
+            busy = processor_clock(page)
+            began = busy()
             frames, blank = page.evaluate(SCROLL, [FRAMES, GAP])
+            work = (busy() - began) / FRAMES
             jumps = [page.evaluate(JUMP, [share, GAP]) for share in (1, 0.25, 0.75, 0.5, 0)]
         for _ in range(times):
             with signed_in(browser) as context:
@@ -155,6 +171,7 @@ def measure(browser: Browser, root: Path, route: str, times: int, rest: float) -
         "a frame while scrolling, median ms": statistics.median(frames),
         "a frame while scrolling, p95 ms": statistics.quantiles(frames, n=20)[-1],
         "a frame while scrolling, worst ms": max(frames),
+        "the page's CPU for a frame, mean ms": work,
         f"frames over {LATE_MS} ms, of {FRAMES}": sum(frame > LATE_MS for frame in frames),
         f"frames with a row missing, of {FRAMES}": blank,
         "a jump until its rows show, worst ms": max(jumps),
@@ -177,9 +194,7 @@ def main() -> None:
         # Before Playwright starts its event loop in this thread.
         made = {case: [prepared(folder, case, size) for size in sizes[case]] for case in sizes}
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=program, args=["--no-proxy-server"]
-            )
+            browser = playwright.chromium.launch(executable_path=program, args=FLAGS)
             print(f"Chromium {browser.version}, {len(os.sched_getaffinity(0))} cores")
             for case, pair in made.items():
                 small, large = (measure(browser, *each, asked.times, asked.rest) for each in pair)

@@ -183,6 +183,8 @@ def test_a_list_taller_than_a_browser_allows_can_be_scrolled_to_its_end(console,
         scroll(page, share)
         expect(link_at(page, index)).to_have_text(f"Task {index}")
         expect(link_at(page, index)).to_be_in_viewport()
+    page.set_viewport_size({"width": 800, "height": 7000})
+    expect(link_at(page, 160)).to_have_text("Task 160")
 
 
 def test_starting_a_task_shows_a_fault_by_its_field_and_makes_one_task(console, server, root):
@@ -225,7 +227,8 @@ def test_starting_a_task_shows_a_fault_by_its_field_and_makes_one_task(console, 
     assert page.locator("main :is(img, script)").count() == 0
 
 
-def test_approvals_are_answered_on_the_dashboard(console, server, root):
+def test_approvals_are_answered_on_the_dashboard(console, server, root, monkeypatch):
+    monkeypatch.delenv("WOODOX_YES", raising=False)
     page = console.open(server, token=server.token("read"))
     for name in ("yes", "no"):
         order = {"goal": f"Say {name} {HOSTILE}", "workspace": name, "level": "L1"}

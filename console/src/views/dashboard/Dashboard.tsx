@@ -1,11 +1,12 @@
 import "./dashboard.css";
 import { get } from "~/api/client";
-import { isConnected } from "~/api/connection";
 import { useLive } from "~/api/live";
+import { counted } from "~/lib/format";
 import { param, setParams } from "~/lib/router";
-import { Loaded, Notice, Page, Segmented } from "~/ui";
+import { Loaded, Page, Segmented } from "~/ui";
 import { PERIODS } from "../tasks/filters";
 import { NewTask, NewTaskButton } from "../tasks/NewTask";
+import { Stale } from "../tasks/Stale";
 import { Approvals } from "./Approvals";
 import { Risk, Spending } from "./charts";
 import { FalseClaims } from "./FalseClaims";
@@ -22,7 +23,7 @@ export default function Dashboard() {
   const isNew = stats.data && holdsNothing(stats.data);
   const periods = [...PERIODS, { value: "", label: "All time" }];
   if (!periods.some(({ value }) => value === days))
-    periods.unshift({ value: days, label: `${days} days` });
+    periods.unshift({ value: days, label: counted(asked, "day") });
   return (
     <Page
       title="Dashboard"
@@ -36,13 +37,13 @@ export default function Dashboard() {
               onValue={(days) => setParams({ days })}
             />
           )}
-          <NewTaskButton />
+          <span class="dashboard-new">
+            <NewTaskButton />
+          </span>
         </>
       }
     >
-      {stats.data && stats.error && isConnected.value && (
-        <Notice tone="bad">{stats.error.message}</Notice>
-      )}
+      <Stale resource={stats} />
       <Loaded resource={stats}>
         {(data) => (isNew ? <Welcome /> : <Figures stats={data} days={days} />)}
       </Loaded>

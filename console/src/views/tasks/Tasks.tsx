@@ -1,13 +1,13 @@
 import "./tasks.css";
 import { ListChecks, SearchX } from "lucide-preact";
-import { isConnected } from "~/api/connection";
 import { counted } from "~/lib/format";
-import { Button, Card, Empty, Failure, Loading, Notice, Page } from "~/ui";
+import { Button, Card, Empty, Failure, Loading, Page } from "~/ui";
 import { Choice } from "./Choice";
 import { clearFilters, filters } from "./filters";
 import { List } from "./List";
 import { NewTask, NewTaskButton } from "./NewTask";
 import { useRows } from "./rows";
+import { Stale } from "./Stale";
 import { Toolbar } from "./Toolbar";
 
 export default function Tasks() {
@@ -27,7 +27,7 @@ export default function Tasks() {
       }
     >
       <Toolbar />
-      {data && error && isConnected.value && <Notice tone="bad">{error.message}</Notice>}
+      <Stale resource={resource} />
       <Card flush class="grow tasks-card">
         {!data && (error ? <Failure error={error} retry={reload} /> : <Loading />)}
         {data?.total === 0 && (data.key ? <NoMatch /> : <NoTasks />)}

@@ -33,27 +33,29 @@ export interface Stretch {
   drift: number;
 }
 
-const LENGTH = 240;
-const ABOVE = 100;
+/** How many rows are fetched on each side of those drawn. */
+const BEYOND = 100;
+const MOST_DRAWN = 800;
 /** More is fetched when so few rows are left beyond those drawn. */
 const MARGIN = 40;
 
 /** Outlasts the view, so that Back from a task returns to the same place. */
-let place = { key: "", top: 0 };
+let place = { key: "", top: 0, drawn: 0 };
 
 export const rowAt = ({ rows, offset }: Stretch, index: number) => rows[index - offset];
 
 export function useRows(filters: Query) {
   const key = queryString(filters);
-  if (place.key !== key) place = { key, top: 0 };
+  if (place.key !== key) place = { ...place, key, top: 0 };
   const load = useMemo(() => loader(key, asQuery(filters)), [key]);
   const resource = useLive(load, [key], { keep: true });
   function onRange(first: number, last: number, top: number) {
     if (resource.data?.key !== key) return;
     const { offset, rows, total } = resource.data;
     place.top = top;
+    place.drawn = Math.min(last - first, MOST_DRAWN);
     const isShortAbove = Math.max(0, first - MARGIN) < offset;
-    const isShortBelow = Math.min(total, last + MARGIN) > offset + rows.length;
+    const isShortBelow = Math.min(total, first + place.drawn + MARGIN) > offset + rows.length;
     if (!resource.error && (isShortAbove || isShortBelow)) resource.reload();
   }
   return { resource, onRange, top: () => place.top };
@@ -67,8 +69,13 @@ function loader(key: string, query: Query) {
       return { rows: items, total: Number(headers.get("X-Total-Count")) };
     }
     async function around(index: number): Promise<Stretch> {
-      const offset = Math.max(0, index - ABOVE);
-      return { key, offset, drift: 0, ...(await ask({ offset, limit: LENGTH })) };
+      const offset = Math.max(0, index - BEYOND);
+      return {
+        key,
+        offset,
+        drift: 0,
+        ...(await ask({ offset, limit: index - offset + place.drawn + BEYOND })),
+      };
     }
     const { top } = place;
     let now = await around(top);
