@@ -74,7 +74,7 @@ def evaluate(graph: pyoxigraph.Store, query: Query) -> tuple[str, bytes]:
     try:
         with deadline(query.seconds):
             refuse_unless_read_only(query.text)
-            bound = dict(starmap(_binding, query.values.items()))
+            bound: dict[Variable, Any] = dict(starmap(_binding, query.values.items()))
             found = graph.query(
                 query.text, prefixes=DECLARED, substitutions=bound, **_dataset(query)
             )

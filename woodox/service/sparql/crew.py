@@ -132,7 +132,8 @@ class Crew:
         self._waiting = [j for j in self._waiting if not (j.reply.done() or j in self._taken)]
 
     async def _next_job(self) -> Job | None:
-        self._idle.append(call := asyncio.get_running_loop().create_future())
+        call: asyncio.Future[Job] = asyncio.Future()
+        self._idle.append(call)
         self._hand_out()
         await asyncio.wait([call], timeout=_TICK)
         if call.done():

@@ -126,7 +126,8 @@ async def _while_client_waits(request: Request, pending: "Future[Reply]") -> Rep
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    reply, left = asyncio.wrap_future(pending), asyncio.create_task(leaving())
+    reply = asyncio.wrap_future(pending)
+    left: asyncio.Future[Any] = asyncio.create_task(leaving())
     try:
         await asyncio.wait([reply, left], return_when=asyncio.FIRST_COMPLETED)
         if not reply.done():
