@@ -72,7 +72,7 @@ def follow(url: str, task: str) -> list[tuple[str, str]]:
     while time.monotonic() < deadline:
         with suppress(OSError, HTTPException):
             for event in events(url, task, heard[-1][0] if heard else ""):
-                heard.append(event)  # noqa: PERF402 (what came before a break is kept)
+                heard.append(event)
         if heard and heard[-1][1] == "end":
             break
         time.sleep(0.5)

@@ -1,19 +1,23 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from support.crowd import FINISH, Crowd, Hold, at_rest, submit, until
 from support.endpoint import Endpoint, call
 from support.server import bearer, serving
+from support.tasks import woodox
 
 from woodox import Runtime
 from woodox.errors import Conflict, Paused
-from woodox.memory.task_graph import TaskGraph
+from woodox.memory import submissions
+from woodox.memory.store import Store
 from woodox.models.scripted import ScriptedModel
 from woodox.runtime.queued import is_queued
 from woodox.service.tasks.queue import Tasks
+from woodox.traces.export.writing import export
 
 ASKED = call("write_file", path="asked.txt", content="yes\n")
 ROOT_FILE = 'deny = ["write_file:locked.txt"]\nask = ["write_file:asked.txt"]\n'
@@ -261,15 +265,29 @@ def test_a_workflow_and_a_follow_up(server, crowd):
     assert (then["status"], then["workspace"]) == ("completed", first["workspace"])
 
 
-def test_a_terminals_task_goes_on_under_the_servers_settings(server, crowd):
-    order = crowd.order()
-
+def paused_in_a_terminal(crowd, **settings):
     def pause(_):
         raise Paused("For lunch.")
 
-    model = ScriptedModel([pause])
-    with Runtime(crowd.root / order["workspace"], model=model, allow_network=True) as runtime:
-        task = runtime.process_task(order["goal"], order["checks"], level="L1").task
+    folder = crowd.root / (order := crowd.order())["workspace"]
+    with Runtime(folder, model=ScriptedModel([pause]), **settings) as runtime:
+        return runtime.process_task(order["goal"], order["checks"], level="L1").task
+
+
+def test_an_imported_task_is_read_and_never_run(server, crowd, tmp_path):
+    task = paused_in_a_terminal(crowd, store=tmp_path)
+    with closing(Store(tmp_path).open_log()) as log:
+        (file := tmp_path / "task.nq").write_text(export(log, task, "nquads"))
+    assert woodox("import", file, "--store", server.service.host.store.folder).returncode == 0
+    assert server.http.get(f"/tasks/{task}").json()["status"] == "paused"
+    bodies = {"resume": {}, "approve": {}, "cancel": {}, "fork": {"at": 0}, "steer": {"text": "Go"}}
+    for verb, body in bodies.items():
+        assert "imported" in refusal(server, f"/tasks/{task}/{verb}", body)[1]
+    assert "imported" in refusal(server, "/tasks", {"goal": "More", "follows": task})[1]
+
+
+def test_a_terminals_task_goes_on_under_the_servers_settings(server, crowd):
+    task = paused_in_a_terminal(crowd, allow_network=True)
     assert server.http.get(f"/tasks/{task}").json()["reason"] == "For lunch."
     steer = f"/tasks/{task}/steer", {"text": "Go online."}
     assert refusal(server, *steer, bearer(server.token("run")))[0] == 403
@@ -280,15 +298,12 @@ def test_a_terminals_task_goes_on_under_the_servers_settings(server, crowd):
 
 
 def test_a_copy_of_a_queued_task_is_not_queued(server, finished):
-    """As a push could bring it: whole, running, and with this very server's seal."""
+    """Not even with this very server's seal."""
     host, task = server.service.host, finished["task"]
     copy = task[:-4] + "ZZZZ"
     first = [record.document for record in host.log.history(task)][:3]
-    host.log.append(copy, json.loads(json.dumps(first).replace(task[-26:], copy[-26:]))[:1])
-    graph = TaskGraph.reopen(host.log, copy)
-    for each in first[1:]:
-        host.log.append(copy, [each | {"@id": each["@id"][:-4] + "ZZZZ", "task": copy}])
-    assert (graph.task.status, len(nodes(server, "Submission", copy[-26:]))) == ("running", 1)
+    host.log.append(copy, [each | {"@id": each["@id"][:-4] + "ZZZZ"} for each in first])
+    assert copy in submissions.unfinished(host.log)
     assert not is_queued(host.store, host.log, copy)
     assert server.http.get(f"/tasks/{copy}").json()["status"] == "paused"
 

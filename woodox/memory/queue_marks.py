@@ -13,7 +13,7 @@ from woodox.memory.owners import is_locked, take_lock
 from woodox.memory.store import Store
 
 # For a server that was killed a moment ago, and whose worker is still dying.
-_PATIENCE = 3.0
+_PATIENCE = 6.0
 
 
 class QueueMarks:

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from woodox.errors import Conflict, Forbidden, WoodoxError
+from woodox.errors import Conflict, Forbidden
 from woodox.memory import submissions
 from woodox.memory.blackboard import resolve_task
 from woodox.memory.lineage import outermost
@@ -191,7 +191,7 @@ class Tasks:
             with self._turn:
                 if by := answered_by(self._log, task):
                     self._put_back(task, by, {})
-        except WoodoxError as error:
+        except Exception as error:  # The dispatcher's own thread calls this, and must go on.
             logging.getLogger("woodox").warning("%s stays paused. %s", task, error)
 
     def _let_settle(self, task: str) -> None:

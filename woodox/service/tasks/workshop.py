@@ -5,11 +5,12 @@ import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from woodox.errors import WoodoxError
+from woodox.errors import Conflict, WoodoxError
 from woodox.memory.log import Log
 from woodox.memory.store import Store
 from woodox.memory.upkeep.retention import apply_retention
@@ -26,6 +27,7 @@ from woodox.service.tasks.roots import Roots
 from woodox.tools.secrets import without_own_secrets
 
 _LOGGER = logging.getLogger("woodox")
+_RETRIES = 10
 _SECONDS_FOR_CALLS = 2
 _SECONDS_BETWEEN_PRUNINGS = 3600
 
@@ -41,8 +43,11 @@ class Workshop:
 
     def run(self, task: str) -> None:
         try:
-            if is_queued(self._store, self._log, task):
-                self._run(task)
+            # On a busy machine, those who only look at its lock may keep a task from its owner.
+            for _ in range(_RETRIES):
+                with suppress(Conflict):
+                    return self._run(task)
+            self._run(task)
         except WoodoxError as error:
             fail_queued(self._store, self._log, task, str(error))
         except Exception as error:
@@ -55,6 +60,8 @@ class Workshop:
         self._log.brake(_SECONDS_FOR_CALLS)
 
     def _run(self, task: str) -> None:
+        if not is_queued(self._store, self._log, task):
+            return
         workspace = self._roots.workspace(read_task(self._log, task)["workspace"])
         place = self._roots.above(workspace), workspace
         settings = allowed_settings(*place, self._flags, {}, last_set_up(self._log, task))
