@@ -47,6 +47,9 @@ def test_each_rewrite_is_shown_with_its_fault_and_the_result_has_an_address(cons
     console.check_accessibility()
     console.check_narrow()
     console.photograph("playground")
+    first.get_by_role("link", name="Evidence").click()
+    expect(page.get_by_role("heading", name="Playground")).to_have_count(0)
+    expect(page.get_by_role("main")).to_contain_text(RIGHT)
 
 
 def test_the_edited_state_is_saved_and_blocks_an_answer(console, team):

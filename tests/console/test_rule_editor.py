@@ -44,9 +44,10 @@ def test_a_rule_is_tried_on_history_saved_and_rolled_back(console, server):
     defaults = server.http.get("/rules").json()["rules"]
     page = console.open(server, "#/rules", token=server.token("admin", "ada"))
     button(page, "Add rule").click()
+    line = page.get_by_role("textbox", name="Rule", exact=True)
+    expect(line).to_be_focused()
     page.get_by_label("Id", exact=True).fill("no-promises")
     page.get_by_label("Reason").fill("Support may not promise an outcome.")
-    line = page.get_by_role("textbox", name="Rule", exact=True)
     line.fill("IF risk gt 0.3 AND colour eq 1 THEN BLOCK")
     expect(page.get_by_role("alert")).to_contain_text("Condition 2: there is no field 'colour'")
     expect(line.locator(".wrong")).to_have_text("colour")

@@ -1,7 +1,7 @@
 import { ArrowRight, CircleAlert, CircleCheck, History } from "lucide-preact";
 import { counted } from "~/lib/format";
 import type { Resource } from "~/lib/load";
-import { hrefWith, nodeHref, taskHref } from "~/lib/router";
+import { hrefWith, nodeHref, param, taskHref } from "~/lib/router";
 import { Button, Card, DecisionBadge, Empty, Failure, Loading } from "~/ui";
 import type { Trial } from "./trial";
 import type { ChangedVerdict, Replayed } from "./types";
@@ -39,7 +39,11 @@ function Content({ trial, isEdited, onFurther }: Props) {
       <Empty
         title="A rule cannot be read"
         icon={CircleAlert}
-        action={<Button href={hrefWith({ rule: fault.key })}>Open it</Button>}
+        action={
+          param("rule") !== fault.key && (
+            <Button href={hrefWith({ rule: fault.key })}>Open it</Button>
+          )
+        }
       >
         Correct it to see what would change.
       </Empty>

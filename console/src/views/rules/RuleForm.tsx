@@ -1,5 +1,5 @@
 import { Decoration, EditorView } from "@codemirror/view";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Prose, TextField } from "~/ui";
 import { CodeEditor } from "~/ui/CodeEditor";
 import { complete, ruleLanguage, spanOf } from "./language";
@@ -29,7 +29,7 @@ export function RuleForm(props: { rule: Rule; fault?: Fault; onRule: (rule: Rule
   const { error = "", ...line } = field("line");
   const marks = useMemo(() => marking(error), [error]);
   const form = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const editor = form.current?.querySelector(".editor")?.shadowRoot;
     editor?.querySelector<HTMLElement>(".cm-content")?.focus();
   }, []);

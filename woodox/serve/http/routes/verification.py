@@ -1,13 +1,14 @@
 """Verifying an answer, and verify-before-assertion."""
 
 import json
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field, model_validator
 
 from woodox.models.wire import whole_characters
-from woodox.runtime.result import ClaimResult
+from woodox.runtime.result import Verdict
 from woodox.serve.http.access import Reader, Runner, Served
 from woodox.serve.http.routes.slices import Sliced
 from woodox.validator.assertions.report import Outcome, StageName
@@ -37,18 +38,9 @@ class Row(BaseModel):
         )
 
 
-class VerifiedRow(BaseModel):
+@dataclass(frozen=True)
+class VerifiedRow(Verdict):
     id: Any
-    decision: str
-    hri: float
-    fcs: float
-    rcs: float
-    sas: float
-    risk: float
-    claims: list[ClaimResult]
-    findings: list[str]
-    rules: list[str]
-    notes: list[str]
 
 
 class Asserting(BaseModel):
