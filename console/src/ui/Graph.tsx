@@ -35,11 +35,12 @@ interface Props {
   layout?: LayoutOptions;
 }
 
+const READABLE_ZOOM = 0.85;
 const LAYERS = {
   name: "dagre",
   rankDir: "LR",
-  nodeSep: 18,
-  rankSep: 90,
+  nodeSep: 8,
+  rankSep: 60,
   nodeDimensionsIncludeLabels: true,
 } as LayoutOptions;
 
@@ -58,6 +59,7 @@ export function Graph({ label, nodes, edges, selected, onSelect, layout = LAYERS
       autounselectify: true,
     });
     made.on("tap", "node", (event) => select.current?.(event.target.id()));
+    made.on("resize", () => frame(made));
     core.current = made;
     return () => made.destroy();
   }, []);
@@ -65,11 +67,10 @@ export function Graph({ label, nodes, edges, selected, onSelect, layout = LAYERS
   useEffect(() => {
     const graph = core.current;
     if (!graph) return;
-    if (update(graph, nodes, edges)) {
-      graph.layout(layout).run();
-      fit(graph);
-    }
+    const isChanged = update(graph, nodes, edges);
     graph.nodes().forEach((node) => void node.toggleClass("chosen", node.id() === selected));
+    if (isChanged) graph.layout(layout).run();
+    if (isChanged || !isInSight(graph, graph.$(".chosen"))) frame(graph);
   }, [nodes, edges, selected, layout]);
   const zoom = (by: number) => {
     const graph = core.current;
@@ -106,6 +107,23 @@ export function Graph({ label, nodes, edges, selected, onSelect, layout = LAYERS
 function fit(graph: Core): void {
   graph.fit(undefined, 32);
   if (graph.zoom() > 1.1) graph.zoom(1.1).center();
+}
+
+/** All of it if that can be read, and otherwise the chosen node with what is around it. */
+function frame(graph: Core): void {
+  fit(graph);
+  const chosen = graph.$(".chosen");
+  if (chosen.empty() || graph.zoom() >= READABLE_ZOOM) return;
+  graph.zoom(READABLE_ZOOM).center(chosen.closedNeighborhood().nodes());
+  if (!isInSight(graph, chosen)) graph.center(chosen);
+}
+
+function isInSight(graph: Core, nodes: cytoscape.Collection): boolean {
+  const [box, view] = [nodes.boundingBox(), graph.extent()];
+  return (
+    nodes.empty() ||
+    (box.x1 >= view.x1 && box.x2 <= view.x2 && box.y1 >= view.y1 && box.y2 <= view.y2)
+  );
 }
 
 /** Returns whether anything came or went. */
