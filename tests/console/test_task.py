@@ -61,6 +61,7 @@ def test_a_claim_leads_to_its_evidence_and_on_to_the_step_and_its_prompt(console
     console.check_accessibility()
     console.check_narrow()
     console.photograph("task")
+    expect(region(page, "False claims caught")).to_contain_text("The tests pass.")
     claims = region(page, "Answer").get_by_role("button")
     expect(claims.filter(has_text="40% faster")).to_contain_text("Unverifiable")
     claims.filter(has_text=re.compile(r"^The tests pass\.Supported$")).click()

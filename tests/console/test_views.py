@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.server import serving
+from support.sessions import bash, transcript
 from support.shown_runs import HOSTILE_FILE, KEY
 from support.tasks import CALC, CHECK, FIXED, plan, run_task, write
 from support.teams import run_team
@@ -13,9 +14,12 @@ from woodox.memory.store import Store
 from woodox.models.protocol import Call
 from woodox.ontology.nodes import ModelCall, Snapshot, Task, ToolCall
 from woodox.service.views.changes import read_changes
+from woodox.service.views.evidence import read_evidence
 from woodox.service.views.overview import read_overview
 from woodox.service.views.prompts import read_prompt
+from woodox.service.views.steps import read_step
 from woodox.service.views.timeline import read_timeline
+from woodox.traces.importing.importer import import_traces
 
 
 @pytest.fixture(scope="module")
@@ -156,3 +160,16 @@ def test_any_node_under_any_name_gets_an_answer(server, shown, view):
     for path in ("tasks/%00", f"tasks/{iris[-1]}/changes", "steps/%ff", "prompts/x"):
         assert server.http.get(f"/views/{path}").status_code == 404
     assert server.http.get("/views/tasks/last/timeline?after=" + "9" * 30).is_client_error
+
+
+def test_a_step_that_another_imported_run_holds_is_shown_whole(tmp_path, opened):
+    store, log = opened
+    first = transcript(tmp_path / "first.jsonl", bash("pytest", "2 passed"), "Done.")
+    resumed = first.read_text().replace('"sessionId": "first"', '"sessionId": "second"')
+    (second := tmp_path / "second.jsonl").write_text(resumed)
+    import_traces(store, [first, second])
+    entries = read_timeline(log, log.of_type("wx:Copy")[0]["task"])["entries"]
+    assert [entry["kind"] for entry in entries] == ["message", "model", "tool", "model"]
+    assert (copy := entries[2]["cause"]) == entries[1]["iri"]
+    assert read_step(store, log, copy)["calls"][0]["result"] == "2 passed"
+    assert read_evidence(log, [copy])["exhibits"][0]["text"] == "2 passed"

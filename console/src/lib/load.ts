@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
 export interface Resource<T> {
   /** Kept while it is loaded again, and if that fails. */
@@ -55,6 +55,15 @@ export function useLoad<T>(
     loading: !isCurrent,
     reload: loader.reload,
   };
+}
+
+/** Loads again when `key` changes, and leaves the old data on show meanwhile. */
+export function useReloadOn({ reload }: Resource<unknown>, key: unknown): void {
+  const known = useRef<unknown>(null);
+  useEffect(() => {
+    if (known.current === reload) reload();
+    known.current = reload;
+  }, [reload, key]);
 }
 
 /** For what a button starts. `run` never throws: show `error`, or pass `onError`. */

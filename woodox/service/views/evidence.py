@@ -5,7 +5,7 @@ from itertools import islice
 
 from woodox.memory.log import BLOB, Log
 from woodox.ontology.terms import Document, type_of
-from woodox.service.views.steps import fields_of, sequels_of, shown, whole_text
+from woodox.service.views.steps import copied_nodes, fields_of, sequels_of, shown, whole_text
 
 _MOST = 50
 _ENDS = ("wx:ToolResult", "wx:Refusal")
@@ -48,7 +48,10 @@ def _exhibit(log: Log, iri: str) -> Document:
         case "Snapshot":
             return exhibit | {"title": node["workspaceHash"][:12]}
         case "Copy":
-            return exhibit | {"title": "A step that another run holds too", "step": iri}
+            inner = {type_of(each): each for each in reversed(copied_nodes(log, node["content"]))}
+            if call := inner.get("wx:ToolCall"):
+                return _of_call(log, call, inner.get("wx:ToolResult", {})) | {"step": iri}
+            node = next(iter(inner.values()), {})
     text = whole_text(log, node, "goal" if "goal" in node else "text")
     return exhibit | {"text": text, "step": iri}
 

@@ -11,6 +11,7 @@ from woodox.runtime.steering import answer_to
 from woodox.service.views.topology import read_topology
 
 _WARNINGS = ("settings-written", "edits-not-merged", "level-raised")
+_MOST_CAUGHT = 50
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
@@ -19,11 +20,14 @@ def read_overview(store: Store, log: Log, iri: str) -> Document:
     task, family = read_task(log, iri), log.family(iri)
     status = "queued" if result["owner"] == "queued" else result["status"]
     frame = log.node(task.get("frame", ""))
+
+    plan = log.node(task.get("plan", "")) or {}
     verdict = log.node(task.get("judgedBy", ""))
     events = [event for member in family for event in log.of_type("wx:Event", member)]
     return result | {
         "status": status,
         "verdict": verdict and _verdict(log, verdict, result["output"]),
+        "caught": [] if "format" in task else _caught(log, family, verdict),
         "whole": outermost(log, iri),
         "is_imported": is_imported(task),
         "ended_at": task.get("endedAtTime"),
@@ -34,6 +38,7 @@ def read_overview(store: Store, log: Log, iri: str) -> Document:
             {"iri": node["@id"], "text": node["text"], "method": node["method"]}
             for node in log.several((frame or {}).get("why", [])).values()
         ],
+        "plan": [step["text"] for step in log.several(plan.get("step", [])).values()],
         "graph": read_topology(log, task, status),
         "questions": _questions(log, family) if status in ("running", "paused") else [],
         "warnings": list(dict.fromkeys(e["text"] for e in events if e["kind"] in _WARNINGS)),
@@ -47,17 +52,21 @@ def read_overview(store: Store, log: Log, iri: str) -> Document:
 
 def _verdict(log: Log, verdict: Document, answer: str) -> Document:
     found = log.several(cited := verdict.get("claim", []))
-    claims = [
-        {
-            "id": iri,
-            **{key: found[iri].get(key) for key in ("text", "verdict", "reason", "criterion")},
-            "evidence": found[iri].get("evidence", []),
-            "span": _span(found[iri], answer),
-        }
-        for iri in cited
-        if iri in found
-    ]
+    claims = [_claim(found[iri], _span(found[iri], answer)) for iri in cited if iri in found]
     return read_verdict(verdict, ()).to_dict() | {"claims": claims, "cycle": verdict["cycle"]}
+
+
+def _claim(node: Document, span: tuple[int, int] | None = None) -> Document:
+    fields = {key: node.get(key) for key in ("text", "verdict", "reason", "criterion")}
+    return fields | {"id": node["@id"], "evidence": node.get("evidence", []), "span": span}
+
+
+def _caught(log: Log, family: list[str], verdict: Document | None) -> list[Document]:
+    """False claims of earlier cycles and of parts, which the last verdict no longer shows."""
+    judged = set((verdict or {}).get("claim", []))
+    claims = (claim for member in family for claim in log.of_type("wx:Claim", member))
+    false = (c for c in claims if c["verdict"] == "contradicted" and "criterion" not in c)
+    return [_claim(claim) for claim in false if claim["@id"] not in judged][-_MOST_CAUGHT:]
 
 
 def _span(claim: Document, answer: str) -> tuple[int, int] | None:

@@ -8,6 +8,7 @@ from typing import Any
 from woodox.errors import NotFound
 from woodox.memory.log import Log
 from woodox.memory.store import Store
+from woodox.ontology.nodes import FileVersion, Message, ModelCall, Node, ToolCall, ToolResult
 from woodox.ontology.terms import Document, type_of
 from woodox.service.views.changes import described, diff_between
 from woodox.text import clip, inert, one_line
@@ -16,6 +17,9 @@ Sequels = Callable[[Document], list[Document]]
 """The calls that a node asked for, or what a call made."""
 
 _LONGEST_TEXT = 1_000_000
+_COPIED: dict[str, type[Node]] = {
+    f"wx:{kind.__name__}": kind for kind in (ModelCall, Message, ToolCall, ToolResult, FileVersion)
+}
 _MADE = "'wx:ToolResult', 'wx:Refusal', 'wx:Snapshot', 'wx:FileVersion'"
 
 
@@ -23,7 +27,7 @@ def read_step(store: Store, log: Log, iri: str, sequels: Sequels | None = None) 
     """Each step costs a scan of its task. To read them all, give `sequels` from an index."""
     node, sequels = node_named(log, iri), sequels or partial(sequels_of, log)
     if type_of(node) == "wx:Copy":
-        node, *rest = json.loads(log.blob(node["content"]) or "null") or [node]
+        node, *rest = copied_nodes(log, node["content"]) or [node]
         sequels = partial(_among, rest)
     calls = [node] if type_of(node) == "wx:ToolCall" else []
     if type_of(node) == "wx:ModelCall":
@@ -44,6 +48,17 @@ def node_named(log: Log, iri: str) -> Document:
     if (node := log.node(inert(iri))) is None:
         raise NotFound(f"There is no node {inert(one_line(iri))}. Its task may have been removed.")
     return node
+
+
+def copied_nodes(log: Log, content: str) -> list[Document]:
+    """The step that a `wx:Copy` holds. A blob from another store was never vetted as nodes."""
+    try:
+        documents: list[Document] = json.loads(log.blob(content) or "[]")
+        for document in documents:
+            _COPIED[document["@type"][0]].model_validate(document | {"@id": document["@id"]})
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return []
+    return documents
 
 
 def whole_text(log: Log, node: Document, key: str = "text") -> str:

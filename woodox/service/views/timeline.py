@@ -8,6 +8,7 @@ import msgspec
 
 from woodox.memory.log import AMONG, Log
 from woodox.ontology.terms import WX, Document
+from woodox.service.views.steps import copied_nodes, parsed
 from woodox.text import inert, one_line
 from woodox.traces.file_writes import argument, path_in
 
@@ -96,7 +97,7 @@ def _copied(log: Log, copy: _Record) -> list[_Record]:
     if (log.node(copy.copy_of) or {}).get("task") == copy.task:
         return []
     with log.database.decoding():
-        records = _decode(log.blob(copy.content) or "[]")
+        records = msgspec.convert(copied_nodes(log, copy.content), list[_Record])
     for record in records:
         record.was_informed_by = copy.iri
     if records:
@@ -129,14 +130,11 @@ def _entry(record: _Record, task: str) -> Document | None:
         "tokens": record.input_tokens,
         "estimated": record.estimated or None,
     }
-    return {key: value for key, value in entry.items() if value is not None}
+    return {key: value for key, value in entry.items() if value is not None and value != []}
 
 
 def _subject(arguments: str) -> str:
     """What a call is about. Long arguments are here as an excerpt, which may not be JSON."""
-    try:
-        given = json.loads(arguments, strict=False)
-    except (ValueError, RecursionError):
-        given = None
+    given = parsed(arguments)
     named = argument(given, "pattern", "query") or path_in(given)
     return inert(one_line(named or argument(given, "command", "cmd") or arguments, _WORDS))

@@ -1,5 +1,6 @@
 import { Check, X } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { counted } from "~/lib/format";
 import { useAction } from "~/lib/load";
 import { Button, Code, FormDialog, Prose, TextArea, toastError } from "~/ui";
 import { TaskLink } from "./links";
@@ -21,10 +22,12 @@ export function Approval({ task, question, onDone }: Props) {
   const { server } = useSource();
   const [reason, setReason] = useState<string>();
   const answer = async (verb: string, body?: object) =>
-    server?.act(question.task, verb, body).finally(onDone);
+    server?.act(question.task, verb, body, { question: question.iri }).finally(onDone);
   const approve = useAction(() => answer("approve"), toastError);
   const text = spelled(question.text);
   const lines = text.split("\n").length;
+  // Padding could push part of a command out of sight.
+  const isLong = lines > 1 || text.length > 200;
   return (
     <section class="card task-approval tone-accent" aria-label="Approval">
       <div class="row">
@@ -35,7 +38,8 @@ export function Approval({ task, question, onDone }: Props) {
             ) : (
               <TaskLink task={question.task}>A part</TaskLink>
             )}{" "}
-            asks to do this{lines > 1 && ` (${lines} lines)`}
+            asks to do this
+            {isLong && ` (${counted(lines, "line")}, ${counted(text.length, "character")})`}
           </h2>
           <p class="muted wrap">
             <Prose text={question.reason} />

@@ -1,7 +1,7 @@
 import { FileDiff } from "lucide-preact";
-import { useEffect } from "preact/hooks";
-import { useLoad } from "~/lib/load";
-import { Diff, Empty, Loaded, Notice } from "~/ui";
+
+import { useLoad, useReloadOn } from "~/lib/load";
+import { Diff, Empty, Loaded, Notice, Prose } from "~/ui";
 import type { Timeline } from "./rows";
 import { useSource } from "./source";
 import type { Changes, Overview } from "./types";
@@ -12,12 +12,20 @@ const MOST_FILES = 500;
 export function ChangesMade({ task, timeline }: { task: Overview; timeline?: Timeline }) {
   const source = useSource();
   const changes = useLoad(source.changes, [source]);
-  useEffect(() => void (changes.loading || changes.reload()), [timeline, task.status]);
+  useReloadOn(changes, timeline);
+  useReloadOn(changes, task.status);
   return (
     <Loaded resource={changes}>
       {(made) =>
         made.diff || (made.diff === null && made.files.length) ? (
-          <Changed changes={made} />
+          <>
+            {!task.format && !isUnderWay(task.status) && task.summary && (
+              <p class="wrap">
+                <Prose text={task.summary} />
+              </p>
+            )}
+            <Changed changes={made} />
+          </>
         ) : (
           <Empty
             icon={FileDiff}

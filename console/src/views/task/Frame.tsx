@@ -22,6 +22,18 @@ export function Framing({ task }: { task: Overview }) {
             : "The supervisor writes it when the task begins."}
         </Empty>
       )}
+      {task.plan.length > 0 && (
+        <Card title="Plan" flush>
+          <dl class="task-frame">
+            {task.plan.map((text, i) => (
+              <div key={i}>
+                <dt>{i + 1}</dt>
+                <dd class="wrap">{text}</dd>
+              </div>
+            ))}
+          </dl>
+        </Card>
+      )}
       <Card title="As it was given">
         <Code text={task.goal} />
         <Facts facts={{ Workspace: task.workspace, "Imported from": task.source }} />

@@ -27,7 +27,9 @@ export function Standing({ task, isAuditing }: { task: Overview; isAuditing: boo
   // An imported run stays `unverified`, whatever its audit finds.
   const isRefuted = Boolean(task.format && verdict && verdict.decision !== "PASS");
   const { tone, icon: Icon } = STATUSES[isRefuted ? "failed" : status];
-  const meaning = isRefuted ? "its own trace contradicts it" : MEANINGS[status];
+  const isHearsay = task.is_imported && !task.format;
+  const usual = isHearsay ? "as its own store recorded it, and not checked here" : MEANINGS[status];
+  const meaning = isRefuted ? "its own trace contradicts it" : usual;
   // The tally below says this much.
   const told = task.reason.replace(/^\d+ of \d+ criteria proven\.?\s*/, "");
   const reason =

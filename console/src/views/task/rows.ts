@@ -80,7 +80,8 @@ const SPEAKERS: Partial<Record<Entry["kind"], string>> = {
 };
 
 /** Our roles begin with a capital. The names of people and of other agents stay as they are. */
-export function speakerOf({ kind, who }: Entry): string {
+export function speakerOf({ kind, who, index }: Entry): string {
+  if (who === "do" && index !== undefined) return "Agent";
   if (!who) return SPEAKERS[kind] ?? "";
   return /^(supervisor|plan|do|check|act|user|system|tool)$/.test(who) ? capitalised(who) : who;
 }

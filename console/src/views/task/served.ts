@@ -2,6 +2,7 @@ import { get, post } from "~/api/client";
 import { onChange } from "~/api/live";
 import { may } from "~/api/session";
 import { idOf } from "~/lib/format";
+import { queryString } from "~/lib/router";
 import type { Source } from "./source";
 
 import type { Review } from "./types";
@@ -33,7 +34,8 @@ export function served(id: string): Source {
     server: {
       watch: (whole, listener) => onChange(listener, { task: whole, every: 500 }),
       mayAct: () => may("run"),
-      act: (iri, verb, body) => post(`/tasks/${encodeURIComponent(idOf(iri))}/${verb}`, body),
+      act: (iri, verb, body, query) =>
+        post(`/tasks/${encodeURIComponent(idOf(iri))}/${verb}${queryString(query)}`, body),
     },
   };
 }

@@ -1,6 +1,7 @@
 /** Where the view of a task gets its data. It asks nothing of a server by itself. */
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Query } from "~/lib/router";
 import type { Changes, Entries, Evidence, Overview, Prompt, Review, Step } from "./types";
 
 export interface Source {
@@ -20,7 +21,7 @@ export interface Server {
   /** Returns how to stop. */
   watch(whole: string, listener: () => void): () => void;
   mayAct(): boolean;
-  act(task: string, verb: string, body?: object): Promise<{ task: string }>;
+  act(task: string, verb: string, body?: object, query?: Query): Promise<{ task: string }>;
 }
 
 export const SourceContext = createContext<Source | null>(null);

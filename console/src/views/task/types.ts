@@ -75,6 +75,8 @@ export interface Cause {
 
 export interface Overview extends Omit<TaskResult, "verdict"> {
   verdict: (Omit<Verdict, "claims"> & { claims: JudgedClaim[]; cycle: number }) | null;
+  /** False claims that the last verdict does not show. */
+  caught: JudgedClaim[];
   /** The outermost task, which is this one unless it is a part. */
   whole: string;
   is_imported: boolean;
@@ -88,6 +90,7 @@ export interface Overview extends Omit<TaskResult, "verdict"> {
   follows: string | null;
   frame: Frame | null;
   criteria: { iri: string; text: string; method: string }[];
+  plan: string[];
   graph: Graph;
   questions: Question[];
   warnings: string[];

@@ -1,6 +1,6 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { Status } from "~/api/types";
-import { useLoad } from "~/lib/load";
+import { useLoad, useReloadOn } from "~/lib/load";
 import { reviewed } from "./review";
 import { Gatherer } from "./rows";
 import type { Source } from "./source";
@@ -35,7 +35,7 @@ export function useTask(source: Source) {
     [source, isTrace],
   );
   const size = JSON.stringify(overview.data?.usage);
-  useEffect(() => void (review.loading || review.reload()), [size]);
+  useReloadOn(review, size);
   const { data: task } = overview;
   const data = useMemo(
     () => (task && review.data ? reviewed(task, review.data) : task),

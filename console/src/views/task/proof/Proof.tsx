@@ -12,7 +12,9 @@ import { Topology } from "./Topology";
 
 export function Proof({ task, timeline }: { task: Overview; timeline?: Timeline }) {
   const { claims = [], findings = [], notes = [] } = task.verdict ?? {};
-  const asked = claims.find(({ id }) => idOf(id) === idOf(param("claim") ?? ""));
+  const asked = [...claims, ...task.caught].find(
+    ({ id }) => idOf(id) === idOf(param("claim") ?? ""),
+  );
   const chosen = asked ?? claims.find(({ verdict }) => verdict === "contradicted") ?? claims[0];
   const pane = useRef<HTMLDivElement>(null);
   // On a narrow screen the evidence is below the answer.
@@ -30,6 +32,15 @@ export function Proof({ task, timeline }: { task: Overview; timeline?: Timeline 
           <Diagnosis task={task} timeline={timeline} />
           <Said task={task} chosen={chosen} />
           <Criteria task={task} chosen={chosen} />
+          {task.caught.length > 0 && (
+            <Card title="False claims caught" subtitle="Before the last verdict" flush>
+              <ul class="task-claims">
+                {task.caught.map((claim) => (
+                  <ClaimRow key={claim.id} claim={claim} chosen={chosen} />
+                ))}
+              </ul>
+            </Card>
+          )}
         </div>
         {chosen && (
           <div ref={pane} class="task-evidence">
@@ -67,7 +78,13 @@ function Criteria({ task, chosen }: Props) {
                 <span class="grow wrap">
                   <Prose text={text} />
                 </span>
-                <Badge>{method === "answer" && task.verdict ? byAnswer : "Not checked yet"}</Badge>
+                <Badge>
+                  {method === "answer" && task.verdict
+                    ? byAnswer
+                    : task.ended_at
+                      ? "Not checked"
+                      : "Not checked yet"}
+                </Badge>
               </div>
             </li>
           );
@@ -105,7 +122,11 @@ function Said({ task, chosen }: Props) {
       {others.length > 0 && (
         <>
           <h3 class="task-subhead">
-            {task.status === "blocked" ? "Claims of the withheld answer" : "Claims made on the way"}
+            {task.status === "blocked"
+              ? "Claims of the withheld answer"
+              : task.format
+                ? "Claims in its other messages"
+                : "Claims that Check last judged"}
           </h3>
           <ul class="task-claims">
             {others.map((claim) => (

@@ -65,7 +65,7 @@ export function turnsIn({ rows }: Timeline): Graph {
   const arrows = new Map<string, Arrow>();
   let last: string | undefined;
   for (const { head, calls } of rows.filter((row) => row.head.index !== undefined)) {
-    const speaker = head.who === "do" ? "Agent" : speakerOf(head);
+    const speaker = speakerOf(head);
     for (const id of calls.length && head.kind === "model" ? [speaker, "Tools"] : [speaker]) {
       if (!boxes.has(id) && boxes.size === MOST_SPEAKERS) continue;
       const box = boxes.get(id) ?? { id, label: id, state: "done", visits: 0 };

@@ -1,9 +1,9 @@
 /** One step in full: what was said, each call, its result and its diff. */
 import { GitFork, MessagesSquare } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Decision } from "~/api/types";
 import { dateTime, duration, idOf, money, number } from "~/lib/format";
-import { useLoad } from "~/lib/load";
+import { useLoad, useReloadOn } from "~/lib/load";
 import { hrefWith } from "~/lib/router";
 import { Badge, Button, Code, DecisionBadge, Loaded, Notice, Prose, VerdictBadge } from "~/ui";
 import { mayDirect } from "../Actions";
@@ -20,7 +20,7 @@ export function Detail({ task, row, part }: { task: Overview; row: Row; part?: s
   const { head, calls } = row;
   const step = useLoad((signal) => source.step(head.iri, signal), [head.iri]);
   const progress = calls.map((call) => `${call.ended} ${call.edits}`).join();
-  useEffect(() => void (step.loading || step.reload()), [progress]);
+  useReloadOn(step, progress);
   const [forkAt, setForkAt] = useState<number>();
   const isReply = head.kind === "model";
   return (
