@@ -1,5 +1,6 @@
 const whole = new Intl.NumberFormat("en");
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const cents = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const UNITS = [
@@ -16,7 +17,9 @@ export const percent = (share: number) => `${Math.round(share * 100)}%`;
 export const counted = (count: number, one: string, many = `${one}s`) =>
   `${number(count)} ${count === 1 ? one : many}`;
 export const money = (dollars: number | null | undefined) =>
-  dollars == null ? "–" : `$${dollars.toFixed(dollars && dollars < 0.1 ? 4 : 2)}`;
+  dollars == null
+    ? "–"
+    : `$${dollars && dollars < 0.1 ? dollars.toFixed(4) : cents.format(dollars)}`;
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function duration(seconds: number): string {

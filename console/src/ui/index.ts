@@ -1,4 +1,4 @@
-/** The light components. `Chart`, `Graph`, `CodeEditor` and `VirtualList` bring a library each: import them by name. */
+/** The light components. Import `Chart`, `Graph`, `CodeEditor` and `VirtualList` by name. */
 export * from "./Answer";
 export * from "./Badge";
 export * from "./Button";
