@@ -16,6 +16,10 @@ from woodox.ontology.nodes import Task, ToolCall
 MARKUP = '=1+1 <img src=x onerror="alert(1)"> 修复'
 HUB = Task(goal=MARKUP, workspace="/made/up", level="L1", status="failed")
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
+LAST_NODE = """async (canvas) => {
+    while (!canvas._cyreg?.cy.nodes().length) await new Promise(requestAnimationFrame);
+    return canvas._cyreg.cy.nodes().last().renderedPosition();
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -156,7 +160,8 @@ def test_a_hub_is_folded_and_paged(console, server):
     expect(panel).to_contain_text(MARKUP)
     drawn = page.get_by_role("list", name="Nodes of the graph").get_by_role("button")
     expect(drawn).to_have_count(2)
-    drawn.last.press("Enter")
+    canvas = page.get_by_role("img", name="the graph")
+    canvas.click(position=canvas.evaluate(LAST_NODE))
     expect(drawn.last).to_have_text("1,994 more ToolCall")
     for left, listed in (("1,994", 100), ("1,900", 200)):
         panel.get_by_role("button", name=f"Show more ({left} left)").click()
