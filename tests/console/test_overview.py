@@ -1,6 +1,5 @@
 """The dashboard and the list of tasks."""
 
-import os
 import re
 from contextlib import closing
 from urllib.parse import parse_qsl
@@ -36,12 +35,6 @@ def root(tmp_path_factory):
 def server(root, built):
     with Endpoint(script) as model, serving(root, base_url=model.url) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def config():
-    """The server's worker outlasts each test, and must find the key that seals its tasks."""
-    return os.environ["WOODOX_CONFIG_DIR"]
 
 
 def add(root, count, days=1e-6):

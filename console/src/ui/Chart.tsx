@@ -90,7 +90,7 @@ function applyTheme(): void {
   defaults.set("scale", {
     grid: { color: line, tickLength: 0 },
     border: { display: false },
-    ticks: { padding: 8, maxRotation: 0, maxTicksLimit: 7 },
+    ticks: { padding: 8, maxRotation: 0, maxTicksLimit: 7, autoSkipPadding: 16 },
   });
   defaults.set("scales.category", { grid: { display: false } });
   defaults.set("plugins.legend", {

@@ -41,7 +41,7 @@ export function Headlines({ stats }: { stats: Stats }) {
         note={
           totals.cost === null && totals.model_calls
             ? "No price is known"
-            : counted(totals.model_calls, "model call")
+            : "Where a price is known"
         }
         href={all}
       />

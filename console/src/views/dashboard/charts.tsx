@@ -35,6 +35,7 @@ export function Risk({ stats }: { stats: Stats }) {
         pointRadius: isSparse ? 2.5 : 0,
         pointBorderWidth: 2,
         spanGaps: true,
+        clip: 6,
       })),
     },
     options: {
@@ -71,10 +72,11 @@ export function Spending({ stats }: { stats: Stats }) {
     type: "line" as const,
     label: "Cost",
     yAxisID: "cost",
-    data: series.map((period) => period.cost ?? 0),
+    // An unknown price leaves a gap.
+    data: series.map(({ cost, model_calls }) => (model_calls ? cost : 0)),
     borderColor: colour("series-3"),
     backgroundColor: colour("series-3"),
-    pointRadius: series.length < 3 ? 2.5 : 0,
+    pointRadius: series.map(({ cost }) => (cost ? 1.5 : 0)),
   });
   const config = (): ChartConfiguration => ({
     type: "bar",

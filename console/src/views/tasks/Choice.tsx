@@ -15,7 +15,6 @@ const choose = ([a, b]: string[]) => setParams({ a, b }, { replace: true });
 
 export function Choice() {
   const [a, b] = chosen();
-  if (!a) return null;
   return (
     <>
       <Button variant="ghost" icon={X} title="Clear the choice" onClick={() => choose([])}>

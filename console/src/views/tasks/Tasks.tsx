@@ -2,7 +2,7 @@ import "./tasks.css";
 import { ListChecks, SearchX } from "lucide-preact";
 import { counted } from "~/lib/format";
 import { Button, Card, Empty, Failure, Loading, Page } from "~/ui";
-import { Choice } from "./Choice";
+import { Choice, chosen } from "./Choice";
 import { clearFilters, filters } from "./filters";
 import { List } from "./List";
 import { NewTask, NewTaskButton } from "./NewTask";
@@ -19,12 +19,7 @@ export default function Tasks() {
       title="Tasks"
       subtitle={<span role="status">{count ?? "\u00a0"}</span>}
       fill
-      actions={
-        <>
-          <Choice />
-          <NewTaskButton />
-        </>
-      }
+      actions={chosen().length ? <Choice /> : <NewTaskButton />}
     >
       <Toolbar />
       <Stale resource={resource} />
