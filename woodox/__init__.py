@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult, Verdict
     from woodox.runtime.runtime import Runtime
     from woodox.runtime.verifier import verify
+    from woodox.serve.client.runtime import connect
     from woodox.tools.guard import ToolGuard
     from woodox.tools.tool import tool
 
@@ -25,6 +26,7 @@ __all__ = [
     "UsageError",
     "Verdict",
     "WoodoxError",
+    "connect",
     "tool",
     "verify",
 ]
@@ -38,6 +40,7 @@ _HOMES = {
     "Topology": "woodox.agents.topologies",
     "ToolGuard": "woodox.tools.guard",
     "Verdict": "woodox.runtime.result",
+    "connect": "woodox.serve.client.runtime",
     "tool": "woodox.tools.tool",
     "verify": "woodox.runtime.verifier",
 }

@@ -17,22 +17,22 @@ from woodox.traces.recorded import trace_of
 from woodox.traces.trace import Trace
 
 
+def is_path(argument: str) -> bool:
+    """A file or folder of that name comes before a task."""
+    if not (exists := os.path.lexists(argument)) and ("/" in argument or "." in argument):
+        raise UsageError(f"There is no file or folder {one_line(argument, 300)}.")
+    return exists
+
+
 def traces_named(
     store: Store, arguments: Iterable[str], on_problem: Callable[[str], None]
 ) -> Iterator[Trace]:
-    """A file or folder of that name comes before a task. Secrets are masked in either.
+    """Secrets are masked, in a file as in a task.
 
     Every argument is checked before the first trace is given. Nothing is added to the store.
     """
     with closing(store.open_log()) as log:
-        named: list[Path | str] = []
-        for argument in arguments:
-            if os.path.lexists(argument):
-                named.append(Path(argument))
-            elif "/" in argument or "." in argument:
-                raise UsageError(f"There is no file or folder {one_line(argument, 300)}.")
-            else:
-                named.append(resolve_task(log, argument))
+        named = [Path(each) if is_path(each) else resolve_task(log, each) for each in arguments]
         masker = Masker()
         for each in named:
             if isinstance(each, Path):

@@ -2,15 +2,15 @@
 
 import json
 import sys
-from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from click import Command, argument, command
 
 from woodox.errors import UsageError
-from woodox.serve.cli.options import standard_input, store_and_json, store_here
-from woodox.serve.cli.output import print_json, print_table, say
-from woodox.text import counted, one_line, plain
+from woodox.serve.cli.options import standard_input, store_and_json
+from woodox.serve.cli.output import note, print_json, print_table, say
+from woodox.serve.cli.places import Place, anywhere
+from woodox.text import counted, one_line
 
 if TYPE_CHECKING:
     from woodox.traces.audit.verdict import Audit
@@ -22,17 +22,12 @@ _MARKS = {"contradicted": ("✗", "red"), "supported": ("✓", "green")}
 
 @command()
 @argument("subjects", nargs=-1, metavar="[TASK|PATH]...")
-@store_and_json
-def audit(subjects: tuple[str, ...], store: str | None, as_json: bool) -> int:
+@anywhere
+def audit(subjects: tuple[str, ...], place: Place, as_json: bool) -> int:
     """Check a trace's claims against its own calls. Default: every imported task."""
-    from woodox.traces.audit.stored import audit_and_keep, audit_tasks, summary
-    from woodox.traces.subjects import traces_named
+    from woodox.traces.audit.stored import summary
 
-    here = store_here(store)
-    with closing(here.open_log()) as log:
-        imported = (task for task in log.tasks() if "format" in (log.node(task) or {}))
-        named = (audit_and_keep(log, each) for each in traces_named(here, subjects, _warn))
-        audits = sorted(named if subjects else audit_tasks(log, imported), key=lambda a: -a.risk)
+    audits = sorted(place.audits(subjects), key=lambda each: -each.risk)
     if not audits:
         raise UsageError("There is no run to audit. Name a trace, or `woodox import` some first.")
     is_one = len(audits) == 1 and bool(subjects)
@@ -58,7 +53,7 @@ def hook(store: str | None, as_json: bool) -> int:
         event = json.loads(standard_input(_EVENT_MEGABYTES))
         reason = None if event.get("stop_hook_active") else _objection(event)
     except Exception as error:  # Status 2 would block the agent, for a fault that is not its own.
-        _warn(f"The hook let the agent stop, as it could not read the event or its run: {error}")
+        note(f"The hook let the agent stop, as it could not read the event or its run: {error}")
         reason = None
     if reason or as_json:
         print(json.dumps({"decision": "block", "reason": reason} if reason else {}))
@@ -69,10 +64,6 @@ def _objection(event: dict[str, Any]) -> str | None:
     from woodox.traces.audit.hook import objection
 
     return objection(event)
-
-
-def _warn(problem: object) -> None:
-    print(f"woodox: {plain(str(problem))}", file=sys.stderr)
 
 
 def _print_one(found: "Audit") -> None:

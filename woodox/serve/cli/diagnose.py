@@ -12,8 +12,9 @@ from woodox.errors import UsageError
 from woodox.memory.log import Log
 from woodox.memory.store import Store
 from woodox.serve.cli.options import store_and_json, store_here
-from woodox.serve.cli.output import print_json, say
-from woodox.text import counted, one_line, plain
+from woodox.serve.cli.output import note, print_json, say
+from woodox.serve.cli.places import Place, anywhere
+from woodox.text import counted, one_line
 
 if TYPE_CHECKING:
     from woodox.traces.parting import Divergence
@@ -24,20 +25,13 @@ _CAUSES_AMONG_MANY = 1
 
 @command()
 @argument("subjects", nargs=-1, required=True, metavar="TASK|PATH...")
-@store_and_json
-def diagnose(subjects: tuple[str, ...], store: str | None, as_json: bool) -> None:
+@anywhere
+def diagnose(subjects: tuple[str, ...], place: Place, as_json: bool) -> None:
     """Find the step where a run went wrong.
 
     TASK is an IRI, a unique prefix of an id, or `last`. PATH is a trace, or a folder of traces.
     """
-    from woodox.traces.diagnosis.own import diagnose_subject
-    from woodox.traces.subjects import traces_named
-
-    with closing((place := store_here(store)).open_log()) as log:
-        found = [
-            {"source": trace.source or trace.iri, **diagnose_subject(log, trace).to_dict()}
-            for trace in traces_named(place, subjects, _report)
-        ]
+    found = place.diagnoses(subjects)
     if not found:
         raise UsageError(f"There is no run in {', '.join(subjects)}. Name a trace or a task.")
     if as_json:
@@ -99,10 +93,6 @@ def diff(a: str, b: str, store: str | None, as_json: bool) -> None:
     return None
 
 
-def _report(problem: object) -> None:
-    print(f"woodox: {plain(str(problem))}", file=sys.stderr)
-
-
 def _print_diagnosis(found: dict[str, Any], most: int | None) -> None:
     if found["failure"]:
         say(f"Failed: {one_line(found['failure'], 300)}", "red")
@@ -129,11 +119,11 @@ def _one_run(store: Store, subject: str) -> "Trace":
     path, _, number = subject.rpartition(":")
     if number.isdecimal() and os.path.lexists(path) and not os.path.lexists(subject):
         place = min(int(number), sys.maxsize - 1)
-        runs = traces_named(store, [path], _report)
+        runs = traces_named(store, [path], note)
         if place and (run := next(islice(runs, place - 1, None), None)):
             return run
         raise UsageError(f"{path} has no run {number}. Runs are counted from 1.")
-    found = list(islice(traces_named(store, [subject], _report), 50))
+    found = list(islice(traces_named(store, [subject], note), 50))
     keys = {trace.key for trace in found}
     # A sub-agent's run is part of the one that opened it.
     match [trace for trace in found if trace.parent not in keys]:

@@ -1,33 +1,27 @@
 """`woodox feedback`."""
 
-from contextlib import closing
-from dataclasses import asdict
-
 from click import Command, argument, command
 
-from woodox.serve.cli.options import standard_input, store_and_json, store_here
+from woodox.serve.cli.options import standard_input
 from woodox.serve.cli.output import print_json, say
+from woodox.serve.cli.places import Place, anywhere
 
 
 @command()
 @argument("task")
 @argument("rating", metavar="up|down")
 @argument("text", default="")
-@store_and_json
-def feedback(task: str, rating: str, text: str, store: str | None, as_json: bool) -> None:
+@anywhere
+def feedback(task: str, rating: str, text: str, place: Place, as_json: bool) -> None:
     """Give a task thumbs up or down, and say why.
 
     TASK may also be the IRI of a guarded answer or a verdict. A TEXT of - is standard input.
     """
-    from woodox.service.feedback import give_feedback
-
-    text = standard_input() if text == "-" else text
-    with closing(store_here(store).open_log()) as log:
-        given = give_feedback(log, task, rating, text)
+    given = place.feedback(task, rating, standard_input() if text == "-" else text)
     if as_json:
-        print_json(asdict(given))
+        print_json(given)
     else:
-        say(f"Thumbs {given.rating} for {given.about}.")
+        say("Thumbs {rating} for {about}.".format(**given))
 
 
 COMMANDS: list[Command] = [feedback]

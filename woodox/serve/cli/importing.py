@@ -3,17 +3,15 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import takewhile
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from click import Command, argument, command
 
-from woodox.memory.store import Store
-from woodox.serve.cli.options import store_and_json, store_here
 from woodox.serve.cli.output import print_json, say
+from woodox.serve.cli.places import Place, anywhere
 from woodox.text import counted, plain
 
 if TYPE_CHECKING:
@@ -26,18 +24,17 @@ _SECONDS_TO_AUDIT = 2
 
 @command("import")
 @argument("paths", nargs=-1, required=True, metavar="PATH...")
-@store_and_json
-def import_(paths: tuple[str, ...], store: str | None, as_json: bool) -> int:
+@anywhere
+def import_(paths: tuple[str, ...], place: Place, as_json: bool) -> int:
     """Bring other agents' traces into the store: files, folders or gzip, in any known format.
 
     Only what is new is added. Secrets are masked.
     """
-    from woodox.traces.importing.importer import import_traces
     from woodox.traces.importing.workers import collect_seldom
 
     collect_seldom()
     with _progress_bar() as on_progress:
-        done = import_traces(place := store_here(store), paths, on_progress, workers=None)
+        done = place.import_(paths, on_progress)
     for problem in done.problems[:_PROBLEMS_SHOWN]:
         print(plain(problem), file=sys.stderr)
     if (hidden := done.counts.problems - _PROBLEMS_SHOWN) > 0:
@@ -45,21 +42,21 @@ def import_(paths: tuple[str, ...], store: str | None, as_json: bool) -> int:
     if as_json:
         print_json(asdict(done))
     else:
-        _print_summary(done, place.folder)
+        _print_summary(done, place.name)
         _print_false_claims(done, place)
     return 1 if done.refused else 0
 
 
-def _print_summary(done: "Imported", folder: Path) -> None:
+def _print_summary(done: "Imported", where: str) -> None:
     counts = done.counts
     calls = (
         f"{counted(counts.model_calls, 'model call')}, {counted(counts.tool_calls, 'tool call')}"
     )
     grown = f" and more of {counts.grown_tasks:,}" if counts.grown_tasks else ""
     if done.tasks:
-        say(f"Added {counted(counts.new_tasks, 'task')}{grown} to {folder}: {calls}.", "bold")
+        say(f"Added {counted(counts.new_tasks, 'task')}{grown} to {where}: {calls}.", "bold")
     else:
-        say(f"Nothing is new to {folder}.", "bold")
+        say(f"Nothing is new to {where}.", "bold")
     if counts.copied_steps:
         say(f"Not counted again: {counted(counts.copied_steps, 'step')} of other tasks.")
     if counts.unchanged_files:
@@ -68,16 +65,13 @@ def _print_summary(done: "Imported", folder: Path) -> None:
         say(done.tasks[0] if len(done.tasks) == 1 else "`woodox tasks` lists them.", "dim")
 
 
-def _print_false_claims(done: "Imported", store: Store) -> None:
+def _print_false_claims(done: "Imported", place: Place) -> None:
     """A first look, which stores nothing. Auditing is slower than importing, so it is cut short."""
     from woodox.traces.audit.stored import summary
-    from woodox.traces.audit.verdict import audit
-    from woodox.traces.recorded import trace_of
 
     end = time.monotonic() + _SECONDS_TO_AUDIT
-    with closing(store.open_log()) as log:
-        tasks = takewhile(lambda _: time.monotonic() < end, reversed(done.tasks))
-        audits = [audit(trace_of(log, task)) for task in tasks]
+    tasks = takewhile(lambda _: time.monotonic() < end, reversed(done.tasks))
+    audits = [*map(place.glance, tasks)]
     if audits:
         say(summary(audits))
         for each in [each for each in audits if each.decision != "PASS"][:_RUNS_NAMED]:

@@ -1,18 +1,37 @@
 """Options and input that several commands share."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from click import option
+from click import Context, Parameter, option
 
 from woodox.encoding import MEGABYTE, decode_input
+from woodox.errors import UsageError
 from woodox.memory.store import Store
 from woodox.serve.cli.flags import governance, outside, tools, topology
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+SERVER = "WOODOX_SERVER"
+# With the variable set, TASK and `last` mean the server's, and these would take a local one.
+_NAME_TASKS = ("undo", "replay", "diff", "remove", "prune")
+
+
+def _refuse_server(context: Context, _: Parameter, server: str | None) -> None:
+    """Click handles the options that were given first, so `--store` is known by now."""
+    name = context.command_path.partition(" ")[2] or context.info_name
+    why = f"`woodox {name}` works on this machine's files, and not through a server."
+    if server is not None:
+        raise UsageError(f"{why} Leave out --server, or run it where the server is.")
+    if name in _NAME_TASKS and os.environ.get(SERVER) and not context.params.get("store"):
+        raise UsageError(f"{why} As {SERVER} is set, name a store here with --store.")
+
+
+_server = option("--server", metavar="URL", help="A team's server. Its token is WOODOX_TOKEN.")
+_no_server = option("--server", hidden=True, expose_value=False, callback=_refuse_server)
 _store = option("--store", metavar="DIR", help="The store. Default: the nearest .woodox/.")
 _json = option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 _workspace = option("--workspace", default=".", metavar="DIR", help="Where the work happens.")
@@ -61,7 +80,11 @@ _TASK = (
 
 
 def store_and_json(command: Command) -> Command:
-    return _store(_json(command))
+    return _store(_json(_no_server(command)))
+
+
+def store_json_and_server(command: Command) -> Command:
+    return _store(_server(_json(command)))
 
 
 def endpoint(command: Command) -> Command:
@@ -79,8 +102,11 @@ def validator_settings(command: Command) -> Command:
 
 
 def task_settings(command: Command) -> Command:
-    """Every flag that sets how a task runs."""
-    command = validator_settings(store_and_json(command))
+    return how_a_task_runs(store_and_json(command))
+
+
+def how_a_task_runs(command: Command) -> Command:
+    command = validator_settings(command)
     for add in reversed(_TASK):
         command = add(command)
     return endpoint(command)

@@ -5,6 +5,7 @@ import os
 import sys
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, NoReturn
 
 from woodox.text import inert, one_line, plain, with_lf
@@ -19,10 +20,14 @@ def print_json(document: Any) -> None:
 
 
 def fail(message: str, exit_code: int) -> NoReturn:
-    print(f"woodox: {plain(message)}", file=sys.stderr)
+    note(message)
     if "--json" in sys.argv:
         print(json.dumps({"error": message}))
     sys.exit(exit_code)
+
+
+def note(problem: object) -> None:
+    print(f"woodox: {plain(str(problem))}", file=sys.stderr)
 
 
 def say(text: str = "", colour: str | None = None) -> None:
@@ -40,6 +45,10 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
             cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
         )
         say("  ".join(padded).rstrip(), "bold" if number == 0 else None)
+
+
+def local_time(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
 
 
 def _width(text: str) -> int:

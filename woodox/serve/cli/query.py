@@ -2,7 +2,6 @@
 
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +9,12 @@ from click import argument, command, option
 
 from woodox.encoding import read_input
 from woodox.errors import UsageError
-from woodox.memory.blackboard import moment_of
-from woodox.memory.querying import answer_query, saved_query, summaries
+from woodox.memory.querying import saved_query, summaries
 from woodox.memory.spreadsheet import spreadsheet
 from woodox.memory.tables import demand_arrow, parquet
-from woodox.serve.cli.options import standard_input, store_and_json, store_here
+from woodox.serve.cli.options import standard_input
 from woodox.serve.cli.output import print_json, print_table, say
-from woodox.settings import sources
+from woodox.serve.cli.places import Place, anywhere
 
 _FORMATS = ("table", "json", "csv", "tsv", "turtle", "parquet")
 
@@ -31,7 +29,7 @@ _FORMATS = ("table", "json", "csv", "tsv", "turtle", "parquet")
 @option("--task", metavar="TASK", help="Only this task, with its parts.")
 @option("--at", type=int, metavar="STEP", help="As of this step of --task, or of the last task.")
 @option("--query-timeout", type=float, metavar="SECONDS", help="Default: 30.")
-@store_and_json
+@anywhere
 def query(
     sparql: str | None,
     is_listing: bool,
@@ -40,7 +38,7 @@ def query(
     task: str | None,
     at: int | None,
     query_timeout: float | None,
-    store: str | None,
+    place: Place,
     as_json: bool,
 ) -> None:
     """Run a read-only SPARQL 1.1 query over all tasks.
@@ -61,12 +59,14 @@ def query(
     if not all("=" in binding for binding in bindings):
         raise UsageError("Write --set as NAME=TEXT, as in --set path=stats.py.")
     values = {name.lstrip("?"): text for name, _, text in (b.partition("=") for b in bindings)}
-    seconds = sources.query_timeout(Path.cwd(), query_timeout)
-    with closing((place := store_here(store)).open_log()) as log:
-        moment = moment_of(log, task, at)
-    text = _text_of(sparql)
-    answer = answer_query(
-        place, text, seconds, values, tsv=form == "tsv", moment=moment, on_progress=_Indexing()
+    answer = place.answer(
+        _text_of(sparql),
+        values,
+        task,
+        at,
+        tsv=form == "tsv",
+        seconds=query_timeout,
+        on_progress=_Indexing(),
     )
     if form == "turtle" and not answer.is_graph:
         raise UsageError("Turtle is for CONSTRUCT and DESCRIBE. Use another --format.")

@@ -1,27 +1,27 @@
 """The commands that run a task: `run`, `resume`, `fork` and `replay`."""
 
-import shlex
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from click import IntRange, argument, command, option
 
 from woodox.errors import DiskFull, UsageError, WoodoxError
-from woodox.memory.blackboard import resolve
-from woodox.memory.store import Store
-from woodox.serve.cli.options import standard_input, store_and_json, store_here, task_settings
+from woodox.serve.cli.options import how_a_task_runs, standard_input, store_and_json
 from woodox.serve.cli.output import fail, print_json, say
+from woodox.serve.cli.places import Place, anywhere
 from woodox.serve.cli.report import print_diff, print_proof
-from woodox.settings.sources import existing_workspace
 
 if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult
     from woodox.runtime.runtime import Runtime
     from woodox.serve.cli.progress import Progress
+    from woodox.serve.client.runtime import RemoteRuntime
+
+    AnyRuntime = Runtime | RemoteRuntime
 
 
 @command()
@@ -29,37 +29,36 @@ if TYPE_CHECKING:
 @option("--workflow", metavar="FILE", help="Run a DAG of steps in place of a GOAL.")
 @option("--workspace", metavar="DIR", help="Where the work happens. Default: here.")
 @option("--continue", "follows", metavar="TASK", help="A follow-up that remembers that task.")
-@task_settings
+@how_a_task_runs
+@anywhere
 def run(
-    goal: str | None, workflow: str | None, workspace: str | None, follows: str | None, **flags: Any
+    place: Place,
+    goal: str | None,
+    workflow: str | None,
+    workspace: str | None,
+    follows: str | None,
+    **flags: Any,
 ) -> int:
     """Run a task, and prove the result. A GOAL of - is read from standard input."""
     if (goal is None) == (workflow is None):
         raise UsageError("Give either a GOAL or --workflow FILE.")
     if goal == "-":
         goal = standard_input()
-    if follows is not None and workspace is None:
-        from woodox.runtime.place import vouched_workspace
-        from woodox.runtime.result import demand_own, read_task
 
-        with closing((store := store_here(flags["store"])).open_log()) as log:
-            earlier = demand_own(read_task(log, resolve(log, follows)))
-        workspace = str(vouched_workspace(store, earlier["@id"], Path(earlier["workspace"])))
-        flags["store"] = store.folder
-
-    def work(runtime: "Runtime", watch: "Progress") -> object:
+    def work(runtime: "AnyRuntime", watch: "Progress") -> object:
         if workflow is not None:
             return runtime.run_workflow(workflow, on_event=watch, follows=follows)
         return runtime.process_task(goal or "", on_event=watch, follows=follows)
 
-    return _carry_out(work, workspace, **flags)
+    return _carry_out(work, place.working_in(workspace, follows), **flags)
 
 
 @command()
 @argument("task")
 @option("--workspace", metavar="DIR", help="Where its workspace is now, if that has moved.")
-@task_settings
-def resume(task: str, workspace: str | None, **flags: Any) -> int:
+@how_a_task_runs
+@anywhere
+def resume(place: Place, task: str, workspace: str | None, **flags: Any) -> int:
     """Go on after a crash, a pause or a spent budget.
 
     The task keeps its settings, but for the flags given here.
@@ -67,7 +66,7 @@ def resume(task: str, workspace: str | None, **flags: Any) -> int:
     try:
         return _carry_out(
             lambda runtime, watch: runtime.resume(task, on_event=watch, workspace=workspace),
-            workspace,
+            place.working_in(workspace),
             **flags,
         )
     except DiskFull as full:
@@ -78,12 +77,13 @@ def resume(task: str, workspace: str | None, **flags: Any) -> int:
 @argument("task")
 @option("--at", type=IntRange(min=0), required=True, metavar="STEP", help="The last step kept.")
 @option("--workspace", metavar="DIR", help="A new folder. Default: one beside the task's.")
-@task_settings
-def fork(task: str, at: int, workspace: str | None, **flags: Any) -> int:
+@how_a_task_runs
+@anywhere
+def fork(place: Place, task: str, at: int, workspace: str | None, **flags: Any) -> int:
     """Branch a task and its workspace at a step, and run the branch."""
     return _carry_out(
         lambda runtime, watch: runtime.fork(task, at, on_event=watch, workspace=workspace),
-        None,
+        place,
         **flags,
     )
 
@@ -107,53 +107,41 @@ def replay(task: str, yes: bool | None, store: str | None, as_json: bool) -> int
 
 
 def _carry_out(
-    work: Callable[["Runtime", "Progress"], object],
-    workspace: str | None,
-    store: str | None,
-    as_json: bool,
-    **flags: Any,
+    work: Callable[["AnyRuntime", "Progress"], object], place: Place, as_json: bool, **flags: Any
 ) -> int:
-    from woodox.runtime.runtime import Runtime
     from woodox.serve.cli.progress import Progress
 
     settings = {name: value for name, value in flags.items() if value != ()}
-    folder = existing_workspace("." if workspace is None else workspace)
     for name in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(name) == signal.SIG_DFL:
             signal.signal(name, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Progress() as progress:
         can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-        approve: Any = progress if can_ask else None
-        with Runtime(folder, store=store, approve=approve, **settings) as runtime:
+        with place.runtime(progress if can_ask else None, settings) as runtime:
             work(runtime, progress)
     if progress.last is None:
         raise WoodoxError("Stopped before the task began.")
     if (result := progress.last.result) is None:
-        raise WoodoxError("Stopped. `woodox tasks` shows how the task stands.")
+        raise WoodoxError(place.after_interrupt(progress.last.task))
     if as_json:
         print_json(result.to_dict())
     else:
-        _print_outcome(result, Store.locate(store, folder), folder)
+        _print_outcome(result, place)
     return {"completed": 0, "paused": 3}.get(result.status, 1)
 
 
-def _print_outcome(result: "TaskResult", store: Store, folder: Path) -> None:
-    from woodox.runtime.proof import read_proof
-
+def _print_outcome(result: "TaskResult", place: Place) -> None:
     if result.status == "paused":
         say(f"\nPaused. {result.reason}", "bold")
     else:
-        with closing(store.open_log()) as log:
-            if diff := (log.node(result.task) or {}).get("diff"):
-                say()
-                print_diff(log.blob(diff) or "", diff)
-            if result.output.strip():
-                say(f"\n{result.output.strip()}")
-            say(f"\n{result.summary}", "bold")
-            print_proof(read_proof(log, result.task))
-    if Path(result.workspace) != folder:
+        if diff := place.node(result.task).get("diff"):
+            say()
+            print_diff(place.node(diff)["text"], diff)
+        if result.output.strip():
+            say(f"\n{result.output.strip()}")
+        say(f"\n{result.summary}", "bold")
+        print_proof(place.proof(result.task))
+    if Path(result.workspace) != place.folder:
         say(f"Its workspace is {result.workspace}")
     if result.resumable:
-        is_near = store.folder == store_here(None).folder
-        place = "" if is_near else f" --store {shlex.quote(str(store.folder))}"
-        say(f"To go on: woodox resume {result.task.rpartition(':')[2]}{place}")
+        say(f"To go on: woodox resume {result.task.rpartition(':')[2]}{place.flag}")

@@ -1,10 +1,9 @@
 """`woodox verify text` and `batch`. The group's other commands are in `assertions.py`."""
 
 import json
-import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from click import argument, group, option
 
@@ -14,15 +13,11 @@ from woodox.serve.cli import assertions
 from woodox.serve.cli.options import (
     endpoint,
     standard_input,
-    store_and_json,
     validator_settings,
 )
 from woodox.serve.cli.output import print_json
+from woodox.serve.cli.places import Place, anywhere
 from woodox.serve.cli.report import print_verdict
-from woodox.text import plain
-
-if TYPE_CHECKING:
-    from woodox.runtime.verifier import Verifier
 
 _EVIDENCE_MEGABYTES = 20
 _BATCH_MEGABYTES = 500
@@ -41,14 +36,14 @@ def verify() -> None:
 @option("--state", metavar="JSON|@FILE", help="The session's state.")
 @validator_settings
 @endpoint
-@store_and_json
+@anywhere
 def text(
     answer: str,
     evidence: tuple[str, ...],
     more_evidence: tuple[str, ...],
     question: str | None,
     state: str | None,
-    store: str | None,
+    place: Place,
     as_json: bool,
     **flags: Any,
 ) -> int:
@@ -58,7 +53,7 @@ def text(
     if not (answer := standard_input() if answer == "-" else answer).strip():
         raise UsageError("The text is empty. Give the answer to check.")
     texts = [read_input(Path(name), _EVIDENCE_MEGABYTES) for name in (*evidence, *more_evidence)]
-    with closing(_verifier(store, flags)) as verifier:
+    with closing(place.validator.verifier(flags)) as verifier:
         verdict = verifier.verify(answer, texts, question, _state(state)).to_dict()
     (print_json if as_json else print_verdict)(verdict)
     return 0 if verdict["decision"] == "PASS" else 1
@@ -68,8 +63,8 @@ def text(
 @argument("file")
 @validator_settings
 @endpoint
-@store_and_json
-def batch(file: str, store: str | None, as_json: bool, **flags: Any) -> int:
+@anywhere
+def batch(file: str, place: Place, as_json: bool, **flags: Any) -> int:
     """Score JSON Lines of {id, text, evidence, question?, state?}. FILE may be -."""
     from woodox.runtime.batch import verify_lines
 
@@ -78,7 +73,7 @@ def batch(file: str, store: str | None, as_json: bool, **flags: Any) -> int:
     else:
         content = read_input(Path(file), _BATCH_MEGABYTES)
     rows, exit_code = [], 0
-    with closing(_verifier(store, flags)) as verifier:
+    with closing(place.validator.verifier(flags)) as verifier:
         for row in verify_lines(content.split("\n"), verifier):
             exit_code = max(exit_code, 2 if "error" in row else row["decision"] != "PASS")
             if as_json:
@@ -88,12 +83,6 @@ def batch(file: str, store: str | None, as_json: bool, **flags: Any) -> int:
     if as_json:
         print(json.dumps(rows, indent=2))
     return int(exit_code)
-
-
-def _verifier(store: str | None, flags: dict[str, Any]) -> "Verifier":
-    from woodox.runtime.verifier import Verifier
-
-    return Verifier(store, flags, lambda notice: print(plain(notice), file=sys.stderr))
 
 
 def _state(given: str | None) -> Any:

@@ -1,0 +1,174 @@
+"""The commands' work, in a store on this machine. Each method imports what it needs."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from woodox.memory.blackboard import Blackboard, moment_of, resolve, resolve_task
+from woodox.memory.log import Log
+from woodox.memory.querying import Answer, answer_query
+from woodox.memory.store import Store
+from woodox.ontology.terms import Document
+from woodox.serve.cli.output import note
+from woodox.serve.cli.places.local_validator import LocalValidator
+from woodox.settings.sources import existing_workspace, query_timeout
+
+if TYPE_CHECKING:
+    from woodox.runtime.result import TaskResult
+    from woodox.runtime.runtime import Runtime
+    from woodox.traces.audit.verdict import Audit
+    from woodox.traces.importing.intake import Imported
+
+Word = Literal["approve", "deny", "steer", "cancel"]
+Progress = Callable[[int, int], None]
+
+
+class Local:
+    def __init__(self, store: str | os.PathLike[str] | None, folder: Path | None = None) -> None:
+        self.folder = folder or Path.cwd()
+        self.validator = LocalValidator(store)
+        self._named, self._store = store, Store.locate(store, self.folder)
+        self.name = str(self._store.folder)
+
+    @property
+    def flag(self) -> str:
+        """What a later command needs, to come to the same place."""
+        is_near = self._store.folder == Store.locate(None, Path.cwd()).folder
+        is_default = is_near and not os.environ.get("WOODOX_SERVER")
+        return "" if is_default else f" --store {shlex.quote(self.name)}"
+
+    def working_in(self, workspace: str | None, follows: str | None = None) -> "Local":
+        if workspace is not None or follows is None:
+            return Local(self._named, existing_workspace("." if workspace is None else workspace))
+        from woodox.runtime.place import vouched_workspace
+        from woodox.runtime.result import demand_own, read_task
+
+        with self._log() as log:
+            earlier = demand_own(read_task(log, resolve(log, follows)))
+        folder = vouched_workspace(self._store, earlier["@id"], Path(earlier["workspace"]))
+        return Local(self._store.folder, existing_workspace(folder))
+
+    def runtime(self, approve: Any, settings: Mapping[str, Any]) -> "Runtime":
+        from woodox.runtime.runtime import Runtime
+
+        return Runtime(self.folder, store=self._named, approve=approve, **settings)
+
+    def after_interrupt(self, task: str | None) -> str:
+        return "Stopped. `woodox tasks` shows how the task stands."
+
+    def tell(self, task: str, word: Word, text: str = "") -> tuple["TaskResult", str]:
+        """How the task then stands, and the call that was answered."""
+        from woodox.runtime import steering
+        from woodox.runtime.result import read_result
+
+        with self._log() as log:
+            iri, call = resolve(log, task), ""
+            if word == "cancel":
+                steering.cancel(self._store, log, iri)
+            elif word == "steer":
+                steering.steer(log, iri, text)
+            else:
+                call = steering.answer(log, iri, word, text)
+            return read_result(self._store, log, iri), call
+
+    def results(self, limit: int | None) -> Iterator[Document]:
+        from woodox.runtime.result import read_results
+
+        with self._log() as log:
+            for result in read_results(self._store, log, log.tasks_by_time()[:limit]):
+                yield result.to_dict()
+
+    def rows(self, limit: int | None) -> Iterator[Document]:
+        """Of each result, only what is quick to read."""
+        from woodox.runtime.result import as_it_stands, pages
+
+        with self._log() as log:
+            for page in pages(log, log.tasks_by_time()[:limit]):
+                for task, owner in (as_it_stands(self._store, log, each) for each in page):
+                    rest = {"task": task["@id"], "created_at": task["createdAt"], "owner": owner}
+                    yield task | rest
+
+    def node(self, iri: str, depth: int = 0, at: int | None = None) -> Document:
+        with self._log() as log:
+            board = Blackboard(self._store, log, query_timeout=0)
+            return board.expand_node(iri, depth, at=at) if depth else board.get_node(iri, at=at)
+
+    def drawing(self, task: str) -> str:
+        from woodox.runtime.drawing import mermaid
+
+        with self._log() as log:
+            return mermaid(log, resolve(log, task))
+
+    def proof(self, task: str) -> Document:
+        from woodox.runtime.proof import read_proof
+
+        with self._log() as log:
+            return read_proof(log, resolve(log, task))
+
+    def answer(
+        self,
+        sparql: str,
+        values: Mapping[str, str],
+        task: str | None,
+        at: int | None,
+        *,
+        tsv: bool,
+        seconds: float | None,
+        on_progress: Progress,
+    ) -> Answer:
+        seconds = query_timeout(self.folder, seconds)
+        with self._log() as log:
+            moment = moment_of(log, task, at)
+        return answer_query(
+            self._store, sparql, seconds, values, tsv=tsv, moment=moment, on_progress=on_progress
+        )
+
+    def feedback(self, about: str, rating: str, text: str) -> Document:
+        from woodox.service.feedback import give_feedback
+
+        with self._log() as log:
+            return asdict(give_feedback(log, about, rating, text))
+
+    def import_(self, paths: Sequence[str], on_progress: Progress) -> "Imported":
+        from woodox.traces.importing.importer import import_traces
+
+        return import_traces(self._store, paths, on_progress, workers=None)
+
+    def export(self, task: str, form: str, with_graph: bool) -> bytes:
+        from woodox.traces.export.writing import export
+
+        with self._log() as log:
+            return export(log, resolve_task(log, task), form, with_graph=with_graph).encode()
+
+    def audits(self, subjects: Sequence[str]) -> list["Audit"]:
+        """With no subjects, of every imported task."""
+        from woodox.traces.audit.stored import audit_and_keep, audit_tasks
+        from woodox.traces.subjects import traces_named
+
+        with self._log() as log:
+            if subjects:
+                return [audit_and_keep(log, t) for t in traces_named(self._store, subjects, note)]
+            imported = (task for task in log.tasks() if "format" in (log.node(task) or {}))
+            return list(audit_tasks(log, imported))
+
+    def glance(self, task: str) -> "Audit":
+        """An audit that stores nothing."""
+        from woodox.traces.audit.stored import audit_subject
+        from woodox.traces.recorded import trace_of
+
+        with self._log() as log:
+            return audit_subject(log, trace_of(log, task))
+
+    def diagnoses(self, subjects: Sequence[str]) -> list[Document]:
+        from woodox.traces.diagnosis.own import diagnosis_of
+        from woodox.traces.subjects import traces_named
+
+        with self._log() as log:
+            return [diagnosis_of(log, each) for each in traces_named(self._store, subjects, note)]
+
+    def _log(self) -> closing[Log]:
+        return closing(self._store.open_log())

@@ -1,0 +1,1 @@
+"""A server, from the outside: `woodox.connect`, and what `--server` and `push` use."""
