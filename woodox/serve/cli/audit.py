@@ -71,8 +71,8 @@ def _print_one(found: "Audit") -> None:
     _print_claims(found, *_MARKS)
     if rest := sum(claim.verdict == "unverifiable" for claim in found.claims):
         say(f"  {counted(rest, 'sentence')} that no call settles.", "dim")
-    for note in found.notes:
-        say(f"  {note}", "dim")
+    for words in found.notes:
+        say(f"  {words}", "dim")
 
 
 def _print_ranking(audits: list["Audit"]) -> None:
