@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from support.endpoint import Endpoint, call
 from support.server import TOKEN, serving
-from support.tasks import CALC, FIXED, lay_out
+from support.tasks import BUGGY, FIXED, lay_out
 
 from woodox.serve.cli import main
 
@@ -29,16 +29,21 @@ class Model:
 
 
 @pytest.fixture(scope="module")
-def team(tmp_path_factory, has_sandbox):
+def config(tmp_path_factory):
+    """One for the module, as the server's worker outlasts each test."""
+    return tmp_path_factory.mktemp("config")
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory, has_sandbox, config):
     folder, model = tmp_path_factory.mktemp("team"), Model()
     root, store = lay_out(folder / "root", {}), folder / "store"
-    with (
-        Endpoint(model) as endpoint,
-        serving(root, store=store, base_url=endpoint.url, yes=not has_sandbox) as server,
-    ):
+    with pytest.MonkeyPatch.context() as patch, Endpoint(model) as endpoint:
+        patch.setenv("WOODOX_CONFIG_DIR", str(config))
         found = {"root": root, "store": store, "model": model, "endpoint": endpoint}
-        yield SimpleNamespace(server=server, url=server.url, http=server.http, **found)
-        model.released.set()
+        with serving(root, store=store, base_url=endpoint.url, yes=not has_sandbox) as server:
+            yield SimpleNamespace(server=server, url=server.url, http=server.http, **found)
+            model.released.set()
 
 
 @pytest.fixture
@@ -51,7 +56,7 @@ def model(team):
 
 @pytest.fixture
 def workspace(team, tmp_path):
-    return lay_out(team.root / tmp_path.name, CALC)
+    return lay_out(team.root / tmp_path.name, {"calc.py": BUGGY})
 
 
 @pytest.fixture

@@ -178,9 +178,8 @@ def test_a_server_that_is_not_there_is_named(team):
         pass
     with connect(relay.url, TOKEN) as runtime, pytest.raises(WoodoxError, match=relay.url):
         runtime.process_task("Go")
-    with connect(team.endpoint.url, TOKEN) as runtime:
-        with pytest.raises(WoodoxError, match="does not answer as Woodox"):
-            runtime.result("last")
+    with connect(team.endpoint.url, TOKEN) as other, pytest.raises(WoodoxError, match="as Woodox"):
+        other.result("last")
 
 
 @pytest.mark.parametrize(
@@ -193,7 +192,7 @@ def test_what_a_server_cannot_do_is_refused_at_once(team, given):
 
 
 @pytest.mark.parametrize(
-    "url", ["", "ftp://127.0.0.1", "http://me:secret@127.0.0.1", "http://[", ":x"]
+    "url", ["", "ftp://127.0.0.1", "http://me:secret@127.0.0.1", "http://h:99999", ":x"]
 )
 def test_a_bad_url_is_refused_and_not_repeated(url):
     with pytest.raises(UsageError, match="URL cannot be used") as caught:

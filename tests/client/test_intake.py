@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor, SpanExportResult
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from support.server import TOKEN, bearer
-from support.tasks import CALC, FIXED, lay_out, run_task, write
+from support.tasks import BUGGY, FIXED, lay_out, run_task, write
 
 from woodox import Runtime
 from woodox.memory.chains import chains_of
@@ -23,6 +23,7 @@ from woodox.memory.upkeep.integrity import log_problems
 from woodox.memory.upkeep.removal import remove_tasks
 from woodox.models.scripted import ScriptedModel
 
+CALC = {"calc.py": BUGGY}
 SCRIPT = [write("calc.py", FIXED), "Done."]
 CHECK = "grep -q 'x \\* 2' calc.py"
 SECRET = "ghp_" + "a1B2" * 9

@@ -6,11 +6,12 @@ import re
 import pytest
 from support.server import TOKEN
 from support.sessions import FIX, GREEN, RED, transcript
-from support.tasks import CALC, FIXED, lay_out, woodox
+from support.tasks import BUGGY, FIXED, lay_out, woodox
 
 from woodox import connect
 
 CHECK = "grep -q 'x \\* 2' calc.py"
+CALC = {"calc.py": BUGGY}
 RULE = 'IF text contains "bridge" THEN BLOCK'
 CALLS = "SELECT ?c ?n { ?c wx:inputTokens ?n } ORDER BY ?c"
 

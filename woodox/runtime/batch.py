@@ -3,15 +3,19 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
-from woodox.errors import UsageError
-from woodox.runtime.verifier import Verifier
+from woodox.errors import Forbidden, Unauthenticated, UsageError
+from woodox.runtime.result import Verdict
 
 _FIELDS = ("id", "text", "evidence", "question", "state")
 
 
-def verify_lines(lines: Iterable[str], verifier: Verifier) -> Iterator[dict[str, Any]]:
+class Verifying(Protocol):
+    def verify(self, text: object, evidence: object, question: object, state: Any) -> Verdict: ...
+
+
+def verify_lines(lines: Iterable[str], verifier: Verifying) -> Iterator[dict[str, Any]]:
     for number, line in enumerate(lines, 1):
         # Files that were joined may each have begun with a byte order mark.
         if not (line := line.lstrip("\ufeff").strip()):
@@ -21,6 +25,8 @@ def verify_lines(lines: Iterable[str], verifier: Verifier) -> Iterator[dict[str,
             row = _row(line)
             verdict = verifier.verify(*(row.get(name) for name in _FIELDS[1:]))
             yield {"id": row.get("id"), **verdict.to_dict()}
+        except (Unauthenticated, Forbidden):
+            raise  # No fault of this row.
         except UsageError as error:
             yield {"id": row.get("id"), "error": str(error), "line": number}
 
