@@ -1,7 +1,9 @@
 """One server for each module, whose model does what the goal says."""
 
+import os
 import sys
 import threading
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -28,18 +30,17 @@ class Model:
         return call("write_file", path="calc.py", content=FIXED)
 
 
-@pytest.fixture(scope="module")
-def config(tmp_path_factory):
-    """One for the module, as the server's worker outlasts each test."""
-    return tmp_path_factory.mktemp("config")
+@pytest.fixture
+def config():
+    """The server's worker outlasts each test, and keeps the key that it began with."""
+    return Path(os.environ["WOODOX_CONFIG_DIR"])
 
 
 @pytest.fixture(scope="module")
-def team(tmp_path_factory, has_sandbox, config):
+def team(tmp_path_factory, has_sandbox):
     folder, model = tmp_path_factory.mktemp("team"), Model()
     root, store = lay_out(folder / "root", {}), folder / "store"
-    with pytest.MonkeyPatch.context() as patch, Endpoint(model) as endpoint:
-        patch.setenv("WOODOX_CONFIG_DIR", str(config))
+    with Endpoint(model) as endpoint:
         found = {"root": root, "store": store, "model": model, "endpoint": endpoint}
         with serving(root, store=store, base_url=endpoint.url, yes=not has_sandbox) as server:
             yield SimpleNamespace(server=server, url=server.url, http=server.http, **found)

@@ -186,15 +186,15 @@ def test_a_task_that_has_grown_is_sent_again_and_never_run(push, team, tmp_path)
         assert team.http.post(f"{path}/{verb}", json=body).status_code == 409
     team.http.post(f"{path}/feedback", json={"rating": "up"}).raise_for_status()
     ran.tell("approve")
-    finished = ran.resume(SCRIPT[1:]).result
+    finished = ran.resume(SCRIPT[1:], check=[CHECK], ask=(), yes=True).result
     assert push() == (0, ["updated"])
     assert team.http.get(path).json() == finished.to_dict()
 
 
 def test_a_broken_chain_is_refused_at_both_ends(push, team, tmp_path):
-    ran = run_task(tmp_path, CALC, ["Done."])
+    ran = run_task(tmp_path, CALC, SCRIPT, check=[CHECK])
     with closing(sqlite3.connect(ran.workspace / ".woodox/log.sqlite")) as db, db:
-        db.execute("UPDATE records SET body = replace(body, 'unverified', 'completed')")
+        db.execute("UPDATE records SET body = replace(body, 'Done.', 'Done well.')")
     assert push() == (1, ["refused"])
     response = team.http.post("/push", json=sent(ran))
     assert (response.status_code, "chain" in response.json()["detail"]) == (400, True)
@@ -216,7 +216,7 @@ def forged(chains, old, new):
 
 
 def test_a_push_changes_no_other_task_and_nothing_settled(team, tmp_path):
-    chains = sent(ran := run_task(tmp_path, CALC, ["Done."]))
+    chains = sent(ran := run_task(tmp_path, CALC, SCRIPT, check=[CHECK]))
     own, other = team.server.token("run", "pusher"), team.server.token("admin")
 
     def post(body, token=own):
@@ -227,7 +227,7 @@ def test_a_push_changes_no_other_task_and_nothing_settled(team, tmp_path):
     assert team.http.get(f"/nodes/{ran.result.task}").json()["submittedBy"] == "pusher"
     end = team.server.service.host.log.end()
     assert post(chains, other).json()["outcome"] == "unchanged"
-    better = forged(chains, "unverified", "completed")
+    better = forged(chains, '\\"output\\":\\"Done', '\\"output\\":\\"Well done')
     assert (post(better, other).status_code, post(better).status_code) == (403, 409)
     stolen = post(forged(chains, ran.result.task, f"urn:woodox:task:{'0' * 26}"), other)
     assert (stolen.status_code, "belongs to another task" in stolen.text) == (409, True)

@@ -22,7 +22,7 @@ def task(team):
     asserted = {"member_id": "knowledge", "assertion_type": "fact", "content": "It is so."}
     team.http.post("/api/verification/check", json=asserted).raise_for_status()
     team.http.post("/verify", json={"text": "The bridge is old."}).raise_for_status()
-    team.http.post("/rules", json={"rule": "IF risk gt 0.99 THEN BLOCK"}).raise_for_status()
+    team.http.post("/rules", json={"rule": "IF text contains oops THEN BLOCK"}).raise_for_status()
     with connect(team.url, TOKEN, workspace=lay_out(team.root / "first", CALC)) as runtime:
         return runtime.process_task("Fix double", [CHECK], level="L1").task
 
@@ -76,7 +76,7 @@ def test_a_command_gives_the_same_as_on_the_store(cli, remote, team, task, comma
     command = [task if word == "TASK" else word for word in command]
     for form in ([], ["--json"])[: 1 if command[0] == "query" and len(command) > 2 else 2]:
         here, there = cli(*command, *form, "--store", team.store), remote(*command, *form)
-        read = json.loads if form or (command[0], here.status) == ("show", 0) else str
+        read = json.loads if here.out.startswith(("{", "[")) else str
         assert (there.status, read(there.out), there.err) == (here.status, read(here.out), here.err)
 
 
