@@ -231,6 +231,11 @@ def test_a_push_changes_no_other_task_and_nothing_settled(team, tmp_path):
     assert (post(better, other).status_code, post(better).status_code) == (403, 409)
     stolen = post(forged(chains, ran.result.task, f"urn:woodox:task:{'0' * 26}"), other)
     assert (stolen.status_code, "belongs to another task" in stolen.text) == (409, True)
-    for old, new in [("wx:ModelCall", "wx:Task"), ("@id", "id"), ("createdAt", "then")]:
+    for old, new in [
+        ("@id", "id"),
+        ("createdAt", "then"),
+        ("wx:Stage", "wx:Note"),
+        ("command", "c"),
+    ]:
         assert post(forged(chains, old, new)).status_code == 400
     assert team.server.service.host.log.end() == end

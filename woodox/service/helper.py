@@ -12,13 +12,12 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from woodox.errors import Busy, WoodoxError
 from woodox.memory.log import Log
+from woodox.memory.querying import child_command
 from woodox.memory.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# The package's folder is named, as it may be on this process's import path alone.
-_CHILD = "import sys; sys.path.insert(0, sys.argv[1]); import woodox.service.helper as h; h.main()"
 _MOST_WAITING = 16
 
 
@@ -56,10 +55,8 @@ class Helper:
             raise Busy("The server is stopping. Try again when it is back.")
         if self._child is None or self._child.poll() is not None:
             self._bury()
-            # -P keeps the current folder, which an agent may have written to, off the import path.
-            command = [sys.executable, "-P", "-c", _CHILD, Path(__file__).parents[2]]
             self._child = subprocess.Popen(
-                [*map(str, command), self._store.folder],
+                [*child_command(__name__), self._store.folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,

@@ -11,6 +11,9 @@ from woodox.errors import WoodoxError
 from woodox.memory.log import BLOB, END, Log, blob_iri
 from woodox.memory.totals import totals_as_of
 from woodox.ontology.terms import CONTEXT, WX, Document, links, type_of
+from woodox.runtime.drawing import mermaid
+from woodox.runtime.proof import read_proof
+from woodox.runtime.standing import Standing
 from woodox.text import one_line
 from woodox.traces.export.assembly import Unfit
 from woodox.traces.export.bundle import IMPORTED, Bundle, graph_of
@@ -83,6 +86,11 @@ def _rehearse(bundle: Bundle) -> None:
         try:
             trace_of(log, bundle.task)
             totals_as_of(log, bundle.task, END)
+            mermaid(log, bundle.task)
+            for task in log.family(bundle.task):
+                read_proof(log, task)
+            for checkpoint in log.of_type("wx:Checkpoint"):
+                Standing.model_validate_json(checkpoint["text"])
         except (
             LookupError,
             TypeError,

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -13,6 +14,7 @@ from woodox.memory.log import Log
 from woodox.memory.querying import Answer, answer_query
 from woodox.memory.store import Store
 from woodox.ontology.terms import Document
+from woodox.serve.cli.options import SERVER
 from woodox.serve.cli.output import note
 from woodox.serve.cli.places.local_validator import LocalValidator
 from woodox.settings.sources import existing_workspace, query_timeout
@@ -29,16 +31,26 @@ Progress = Callable[[int, int], None]
 
 class Local:
     def __init__(self, store: str | os.PathLike[str] | None, folder: Path | None = None) -> None:
-        self.folder = folder or Path.cwd()
         self.validator = LocalValidator(store)
-        self._named, self._store = store, Store.locate(store, self.folder)
-        self.name = str(self._store.folder)
+        self._named, self._folder = store, folder
+
+    @property
+    def folder(self) -> Path:
+        return self._folder or Path.cwd()
+
+    @property
+    def name(self) -> str:
+        return str(self._store.folder)
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store.locate(self._named, self.folder)
 
     @property
     def flag(self) -> str:
         """What a later command needs, to come to the same place."""
         is_near = self._store.folder == Store.locate(None, Path.cwd()).folder
-        is_default = is_near and not os.environ.get("WOODOX_SERVER")
+        is_default = is_near and not os.environ.get(SERVER)
         return "" if is_default else f" --store {shlex.quote(self.name)}"
 
     def working_in(self, workspace: str | None, follows: str | None = None) -> "Local":
