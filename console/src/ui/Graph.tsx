@@ -36,6 +36,7 @@ interface Props {
 }
 
 const READABLE_ZOOM = 0.85;
+const TOOLS_HEIGHT = 56;
 const LAYERS = {
   name: "dagre",
   rankDir: "LR",
@@ -115,14 +116,14 @@ function frame(graph: Core): void {
   const chosen = graph.$(".chosen");
   if (chosen.empty() || graph.zoom() >= READABLE_ZOOM) return;
   graph.zoom(READABLE_ZOOM).center(chosen.closedNeighborhood().nodes());
-  if (!isInSight(graph, chosen)) graph.center(chosen);
+  if (!isInSight(graph, chosen, TOOLS_HEIGHT)) graph.center(chosen);
 }
 
-function isInSight(graph: Core, nodes: cytoscape.Collection): boolean {
+function isInSight(graph: Core, nodes: cytoscape.Collection, below = 0): boolean {
   const [box, view] = [nodes.boundingBox(), graph.extent()];
   return (
     nodes.empty() ||
-    (box.x1 >= view.x1 && box.x2 <= view.x2 && box.y1 >= view.y1 && box.y2 <= view.y2)
+    (box.x1 >= view.x1 && box.x2 <= view.x2 && box.y1 >= view.y1 && box.y2 + below <= view.y2)
   );
 }
 
