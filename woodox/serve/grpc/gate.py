@@ -93,6 +93,8 @@ class Gate(grpc.GenericRpcHandler):
 
     async def _until_revoked(self, caller: Caller, work: asyncio.Task[None]) -> None:
         revoked = asyncio.create_task(self._tokens.revoked(caller))
+        # It may fail just as its caller leaves, and asyncio would log that as a fault.
+        work.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
             await asyncio.wait((work, revoked), return_when=asyncio.FIRST_COMPLETED)
             if not work.done():
