@@ -18,6 +18,10 @@ _HEADERS = {
 _TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
 
 
+def takes_gzip(request: Request) -> bool:
+    return bool(_TAKES_GZIP.search(request.headers.get("accept-encoding", "")))
+
+
 @router.api_route("/", methods=["GET", "HEAD"])
 def page() -> Response:
     if not (index := files.STATIC / "index.html").is_file():
@@ -31,9 +35,7 @@ def asset(name: str, request: Request) -> Response:
         raise NotFound("The console has no such file. Reload the page.")
     headers = _HEADERS | {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     media_type = files.MEDIA_TYPES[path.suffix]
-    if path.suffix == ".woff2" or not _TAKES_GZIP.search(
-        request.headers.get("accept-encoding", "")
-    ):
+    if path.suffix == ".woff2" or not takes_gzip(request):
         return Response(path.read_bytes(), headers=headers, media_type=media_type)
     headers["Content-Encoding"] = "gzip"
     return Response(files.compressed(path), headers=headers, media_type=media_type)

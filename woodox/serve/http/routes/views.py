@@ -5,12 +5,14 @@ from contextlib import closing
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
+from isal import igzip
 
 from woodox.memory.blackboard import resolve_task
 from woodox.memory.log import END, Log
 from woodox.ontology.terms import Document
 from woodox.serve.http.access import Reader, Served
+from woodox.serve.http.routes.console import takes_gzip
 from woodox.service.views.changes import read_changes
 from woodox.service.views.evidence import read_evidence
 from woodox.service.views.overview import read_overview
@@ -38,9 +40,18 @@ def view_overview(_: Reader, service: Served, log: OwnLog, id: str) -> Response:
 
 @router.get("/tasks/{id}/timeline")
 def view_timeline(
-    _: Reader, log: OwnLog, id: str, after: Annotated[int, Query(ge=0, le=END)] = 0
+    _: Reader,
+    log: OwnLog,
+    request: Request,
+    id: str,
+    after: Annotated[int, Query(ge=0, le=END)] = 0,
 ) -> Response:
-    return _json(read_timeline(log, resolve_task(log, id), after))
+    response = _json(read_timeline(log, resolve_task(log, id), after))
+    if not takes_gzip(request):
+        return response
+    # 5,000 steps come to 2 MB.
+    packed, headers = igzip.compress(response.body, 1), {"Content-Encoding": "gzip"}
+    return Response(packed, headers=headers, media_type=response.media_type)
 
 
 @router.get("/tasks/{id}/changes")
