@@ -81,8 +81,8 @@ def serving(root, *, store=None, limits=None, origins=None, **flags):
 class Process(_Owned):
     """Has `pid`, `url`, `grpc`, `http`, and all that the server printed as `announced`."""
 
-    def __init__(self, root, arguments, env, log):
-        self._command = [sys.executable, "-m", "woodox", "serve", "--json", *map(str, arguments)]
+    def __init__(self, root, arguments, env, log, python=sys.executable):
+        self._command = [python, "-m", "woodox", "serve", "--json", *map(str, arguments)]
         self._root, self._env, self._log = root, env, log
         self._ports = [] if "--port" in arguments else ["--port", "0"]
         self.process = self.http = None
@@ -125,7 +125,7 @@ class Process(_Owned):
 
 
 @contextmanager
-def started(root, *arguments, store=None, token=TOKEN, env=None):
+def started(root, *arguments, store=None, token=TOKEN, env=None, python=sys.executable):
     """With `token=None` the server makes the owner's."""
     env = {
         **os.environ,
@@ -137,7 +137,7 @@ def started(root, *arguments, store=None, token=TOKEN, env=None):
         **(env or {}),
     }
     with tempfile.TemporaryDirectory() as folder:
-        server = Process(root, arguments, env, Path(folder, "log"))
+        server = Process(root, arguments, env, Path(folder, "log"), python)
         try:
             server.start()
             yield server

@@ -4,21 +4,13 @@ import os
 import signal
 from typing import Any
 
-from click import Command, command, option
+from click import Command
 
+from woodox.serve.cli.hosting import hosting_command
 from woodox.serve.cli.options import task_settings
 
-_OF_ONE_TASK = ("session", "deadline", "council")
 
-
-@command()
-@option(
-    *("--root", "--workspace", "roots"),
-    multiple=True,
-    metavar="DIR",
-    help="Tasks run only under these folders. Default: here.",
-)
-@option("--query-timeout", metavar="SECONDS", help="For one query. Default: 30.")
+@hosting_command
 @task_settings
 def mcp(roots: tuple[str, ...], store: str | None, as_json: bool, **flags: Any) -> None:
     """Give an MCP client Woodox's tools, over standard input and output."""
@@ -41,7 +33,5 @@ def mcp(roots: tuple[str, ...], store: str | None, as_json: bool, **flags: Any) 
     # A thread may still run a task, or wait on a model, for a client that has gone.
     os._exit(0)
 
-
-mcp.params = [each for each in mcp.params if each.name not in _OF_ONE_TASK]
 
 COMMANDS: list[Command] = [mcp]

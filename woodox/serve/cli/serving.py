@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from click import Choice, Command, IntRange, command, option
+from click import Choice, Command, IntRange, option
 
+from woodox.serve.cli.hosting import hosting_command
 from woodox.serve.cli.options import task_settings
 from woodox.serve.cli.output import print_json, say
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 _PORT = IntRange(0, 65535)
 _STOP_SECONDS = 15
-_OF_ONE_TASK = ("session", "deadline", "council")
 _LIMITS = {
     "max-body-mb": "A request's body. Default: 4.",
     "max-upload-mb": "Traces and pushed history. Default: 64.",
@@ -47,21 +47,14 @@ def _limits(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-@command()
+@hosting_command
 @_option("--host", default="127.0.0.1", metavar="H", help="The address to listen on.")
 @_option("--port", type=_PORT, default=8765, metavar="N", help="For HTTP. 0 takes any.")
 @_option("--grpc-port", type=_PORT, metavar="N", help="Default: the next port.")
-@option(
-    *("--root", "--workspace", "roots"),
-    multiple=True,
-    metavar="DIR",
-    help="Tasks run only under these folders. Default: here.",
-)
 @_option("--public-name", multiple=True, metavar="NAME", help="The server's name behind a proxy.")
 @_option("--tls-cert", metavar="FILE", help="A PEM certificate, for HTTP and gRPC.")
 @_option("--tls-key", metavar="FILE", help="Its key.")
 @_option("--log-level", type=Choice(["debug", "info", "warning", "error"], False), default="info")
-@option("--query-timeout", metavar="SECONDS", help="For one query. Default: 30.")
 @_limits
 @task_settings
 def serve(
@@ -98,9 +91,6 @@ def serve(
         server.serve(place, open_host, lambda serving: _announce(serving, as_json), stop)
     # All is closed, but a thread may still wait on a model for a caller who has gone.
     os._exit(0)
-
-
-serve.params = [each for each in serve.params if each.name not in _OF_ONE_TASK]
 
 
 def _stop_on_signals() -> threading.Event:
