@@ -12,14 +12,21 @@ from support.tasks import lay_out
 
 
 @pytest.fixture(scope="module")
-def replies():
-    """The model waits for each reply that a test puts here."""
+def waiting():
     return Queue()
 
 
+@pytest.fixture
+def replies(waiting, has_sandbox):
+    """The model waits for each reply that a test puts here."""
+    if not has_sandbox:
+        pytest.skip("Without a sandbox, every check asks for approval")
+    return waiting
+
+
 @pytest.fixture(scope="module")
-def server(shown, built, replies):
-    with Endpoint(lambda _: replies.get(timeout=120)) as endpoint:
+def server(shown, built, waiting):
+    with Endpoint(lambda _: waiting.get(timeout=120)) as endpoint:
         flags = {"base_url": endpoint.url, "model": "stand-in"}
         with serving(shown[0], **flags) as running:
             yield running
@@ -199,6 +206,7 @@ def test_a_long_run_draws_only_the_rows_in_sight_and_takes_the_keyboard(show, sh
         m for n in range(5000) for m in exchange(n, "bash", {"command": f"echo {n}"}, f"={n}=")
     )
     page = show(imported(shown[0], [{"role": "user", "content": "Count"}, *steps]), "?tab=timeline")
+    expect(page.get_by_role("tab", name="Timeline")).to_contain_text("5,000")
     rows(page).first.click()
     for key in ("End", "ArrowUp"):
         page.keyboard.press(key)

@@ -62,6 +62,10 @@ def test_a_timeline_read_as_it_grows_is_the_timeline_read_at_once(server, shown,
             pieces.append(read_timeline(log, task, pieces[-1]["cursor"]))
     whole = merged(read_timeline(source, task))
     assert merged(*pieces) == whole
+    first = read_timeline(source, task, limit=9)
+    assert (
+        first["has_more"] and merged(first, read_timeline(source, task, first["cursor"])) == whole
+    )
     edits = [(entry["text"], entry["exit"]) for entry in whole if entry.get("edits")]
     assert {("parser.py", 0), ("printer.py", 0), ("docs.py", 0)} <= set(edits)
     assert read_timeline(log, task, pieces[-1]["cursor"])["entries"] == []

@@ -6,6 +6,7 @@ from itertools import islice
 from woodox.memory.log import BLOB, Log
 from woodox.ontology.terms import Document, type_of
 from woodox.service.views.steps import copied_nodes, fields_of, sequels_of, shown, whole_text
+from woodox.traces.file_writes import path_in
 
 _MOST = 50
 _ENDS = ("wx:ToolResult", "wx:Refusal")
@@ -59,13 +60,13 @@ def _exhibit(log: Log, iri: str) -> Document:
 def _of_call(log: Log, call: Document, end: Document) -> Document:
     """A call and its result are one exhibit."""
     given = dict(fields_of(log, call))
-    subject = given.get("command") or given.get("path") or " ".join(given.values())
+    subject = given.get("command") or given.get("cmd") or path_in(given)
     return {
         "iri": call["@id"],
         "kind": "ToolCall",
         "text": end.get("reason") or whole_text(log, end),
         "tool": call["tool"],
-        "title": subject,
+        "title": subject or " ".join(given.values()),
         "by": call["role"],
         "exit": call.get("exitCode"),
         "restored": given.get("in_a_copy_with_restored"),

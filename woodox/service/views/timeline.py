@@ -62,24 +62,34 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
 _decode = msgspec.json.Decoder(list[_Record]).decode
 
 
-def read_timeline(log: Log, task: str, after: int = 0) -> Document:
-    """An entry with no `kind` adds to one that came before. `cursor` is the next `after`."""
+def read_timeline(log: Log, task: str, after: int = 0, limit: int | None = None) -> Document:
+    """An entry with no `kind` adds to one that came before. `cursor` is the next `after`.
+
+    `limit` counts records, several of which may make one entry.
+    """
     ((end,),) = log.database.select("SELECT max(position) FROM records")
+    positions = _positions(log, task, after, end, limit)
+    has_more = len(positions) == limit
     entries: dict[str, Document] = {}
-    for record in _records(log, task, after, end):
+    for record in _records(log, positions):
         if entry := _entry(record, task):
             entries.setdefault(entry["iri"], {}).update(entry)
-    return {"entries": list(entries.values()), "cursor": end}
+    cursor = positions[-1] if has_more else end
+    return {"entries": list(entries.values()), "cursor": cursor, "has_more": has_more}
 
 
-def _records(log: Log, task: str, after: int, end: int) -> Iterator[_Record]:
-    # One row a page: Python takes its lock again for each, and a busy server makes it wait.
+def _positions(log: Log, task: str, after: int, end: int, limit: int | None) -> list[int]:
     ((found,),) = log.database.select(
-        f"SELECT json_group_array(position) FROM records WHERE task {AMONG} "
-        f"AND position > ? AND position <= ? AND (type IS NULL OR type {AMONG})",
-        *(json.dumps(log.family(task)), after, end, _READ),
+        f"SELECT json_group_array(position) FROM (SELECT position FROM records WHERE task {AMONG} "
+        f"AND position > ? AND position <= ? AND (type IS NULL OR type {AMONG}) "
+        "ORDER BY position LIMIT ?)",
+        *(json.dumps(log.family(task)), after, end, _READ, limit or -1),
     )
-    positions = sorted(json.loads(found))
+    return sorted(json.loads(found))
+
+
+def _records(log: Log, positions: list[int]) -> Iterator[_Record]:
+    # One row a page: Python takes its lock again for each, and a busy server makes it wait.
     for start in range(0, len(positions), _PAGE):
         ((bodies,),) = log.database.select(
             "SELECT group_concat(body) FROM "

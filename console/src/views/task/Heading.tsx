@@ -19,7 +19,7 @@ export function Heading({ task, onDone }: { task: Overview; onDone: () => void }
         <div class="row task-byline muted">
           <Badge>{task.format ? `Imported: ${task.format}` : (task.topology ?? task.level)}</Badge>
           {task.is_imported && !task.format && <Badge tone="warn">From another store</Badge>}
-          {task.agent && <span class="truncate">{task.agent}</span>}
+          {task.agent && task.agent !== task.format && <span class="truncate">{task.agent}</span>}
           {task.submitted_by && <span class="truncate">Submitted by {task.submitted_by}</span>}
           {server ? <Time at={task.created_at} /> : <span>{dateTime(task.created_at)}</span>}
           {task.parent && <TaskLink task={task.parent}>{kinship} another task</TaskLink>}

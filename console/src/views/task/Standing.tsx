@@ -11,7 +11,7 @@ const MEANINGS = {
   failed: "the criteria are not met",
   blocked: "the answer was withheld",
   paused: "it waits for a person",
-  running: "not judged yet",
+  running: "no final verdict yet",
   queued: "it waits for its turn",
   cancelled: "a person stopped it",
 };

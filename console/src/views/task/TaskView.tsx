@@ -22,8 +22,12 @@ const TABS = [
 
 /** The whole view of one task. What is selected is in the address. */
 export function TaskView({ source }: { source: Source }) {
-  const { overview, timeline, review, reload } = useTask(source);
+  const { overview, timeline: sofar, review, reload } = useTask(source);
   const tab = TABS.find(({ value }) => value === param("tab"))?.value ?? "proof";
+  const timeline = sofar.data?.isPartial ? { ...sofar, data: undefined } : sofar;
+  // The first rows serve only a reader who begins at the top.
+  const step = param("step");
+  const isAtTop = step ? sofar.data?.places.has(step) : overview.data?.status !== "running";
   const count = timeline.data?.replies.length;
   const tabs = TABS.map((each) => (each.value === "timeline" ? { ...each, count } : each));
   return (
@@ -45,7 +49,9 @@ export function TaskView({ source }: { source: Source }) {
             <Tabs label="Task" tabs={tabs} value={tab} onValue={(to) => setParams({ tab: to })}>
               {tab === "proof" && <Proof task={task} timeline={timeline.data} />}
               {tab === "timeline" && (
-                <Loaded resource={timeline}>{(all) => <Steps task={task} timeline={all} />}</Loaded>
+                <Loaded resource={isAtTop && !sofar.error ? sofar : timeline}>
+                  {(all) => <Steps task={task} timeline={all} />}
+                </Loaded>
               )}
               {tab === "prompts" && (
                 <Loaded resource={timeline}>

@@ -15,6 +15,8 @@ export interface Timeline {
   replies: Row[];
   /** A row's place, by the id of any of its entries. */
   places: Map<string, number>;
+  /** The rest is on its way. */
+  isPartial?: boolean;
 }
 
 /** Holds what has come so far, so that an update asks only for what is new. */
@@ -23,14 +25,14 @@ export class Gatherer {
   #entries = new Map<string, Entry>();
   #timeline?: Timeline;
 
-  add({ entries, cursor }: Entries): Timeline {
+  add({ entries, cursor, has_more }: Entries): Timeline {
     this.cursor = cursor;
     for (const entry of entries) {
       const known = this.#entries.get(entry.iri);
       if (known || entry.kind) this.#entries.set(entry.iri, { ...known, ...entry } as Entry);
     }
     if (entries.length || !this.#timeline) this.#timeline = gathered([...this.#entries.values()]);
-    return this.#timeline;
+    return has_more ? { ...this.#timeline, isPartial: true } : this.#timeline;
   }
 }
 
@@ -67,7 +69,8 @@ export const hasFailed = ({ head, calls }: Row) =>
 
 export function secondsOf({ head, calls }: Row): number | undefined {
   const ended = calls.at(-1)?.ended ?? head.ended;
-  return ended ? Math.max(0, Date.parse(ended) - Date.parse(head.at)) / 1000 : undefined;
+  const seconds = ended ? (Date.parse(ended) - Date.parse(head.at)) / 1000 : 0;
+  return seconds > 0 ? seconds : undefined;
 }
 
 const SPEAKERS: Partial<Record<Entry["kind"], string>> = {

@@ -17,7 +17,7 @@ export function served(id: string): Source {
   const task = view("tasks", id);
   return {
     overview: (signal) => get(task, {}, signal),
-    timeline: (after, signal) => get(`${task}/timeline`, { after }, signal),
+    timeline: (after, signal, limit) => get(`${task}/timeline`, { after, limit }, signal),
     changes: (signal) => get(`${task}/changes`, {}, signal),
     step: (iri, signal) => get(view("steps", iri), {}, signal),
     prompt: (iri, signal) => get(view("prompts", iri), {}, signal),

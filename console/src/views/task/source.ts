@@ -6,7 +6,8 @@ import type { Changes, Entries, Evidence, Overview, Prompt, Review, Step } from 
 
 export interface Source {
   overview(signal: AbortSignal): Promise<Overview>;
-  timeline(after: number, signal: AbortSignal): Promise<Entries>;
+  /** `limit` asks for a quick beginning, and may be ignored. */
+  timeline(after: number, signal: AbortSignal, limit?: number): Promise<Entries>;
   changes(signal: AbortSignal): Promise<Changes>;
   step(iri: string, signal: AbortSignal): Promise<Step>;
   prompt(iri: string, signal: AbortSignal): Promise<Prompt>;

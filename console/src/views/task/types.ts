@@ -141,6 +141,8 @@ export interface Entries {
   /** One with no `kind` adds to an earlier one. */
   entries: (Partial<Entry> & { iri: string })[];
   cursor: number;
+  /** Only if a limit was given. */
+  has_more?: boolean;
 }
 
 export interface Changes {

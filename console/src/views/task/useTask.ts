@@ -5,6 +5,9 @@ import { reviewed } from "./review";
 import { Gatherer } from "./rows";
 import type { Source } from "./source";
 
+/** Enough for a screenful of steps, so that a long task opens as soon as a short one. */
+const FIRST_RECORDS = 400;
+
 export const isUnderWay = (status: Status) => status === "running" || status === "queued";
 
 /** A task's overview and timeline, kept up to date. */
@@ -12,9 +15,16 @@ export function useTask(source: Source) {
   const gatherer = useMemo(() => new Gatherer(), [source]);
   const overview = useLoad(source.overview, [source]);
   const timeline = useLoad(
-    async (signal) => gatherer.add(await source.timeline(gatherer.cursor, signal)),
+    async (signal) => {
+      const { cursor } = gatherer;
+      return gatherer.add(
+        await source.timeline(cursor, signal, cursor ? undefined : FIRST_RECORDS),
+      );
+    },
     [source],
   );
+  const isPartial = timeline.data?.isPartial;
+  useEffect(() => void (isPartial && timeline.reload()), [isPartial]);
   const reload = () => {
     overview.reload();
     timeline.reload();

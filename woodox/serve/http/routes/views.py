@@ -45,8 +45,9 @@ def view_timeline(
     request: Request,
     id: str,
     after: Annotated[int, Query(ge=0, le=END)] = 0,
+    limit: Annotated[int | None, Query(ge=1, le=END)] = None,
 ) -> Response:
-    response = _json(read_timeline(log, resolve_task(log, id), after))
+    response = _json(read_timeline(log, resolve_task(log, id), after, limit))
     if not takes_gzip(request):
         return response
     # 5,000 steps come to 2 MB.

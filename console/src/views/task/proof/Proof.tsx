@@ -15,7 +15,11 @@ export function Proof({ task, timeline }: { task: Overview; timeline?: Timeline 
   const asked = [...claims, ...task.caught].find(
     ({ id }) => idOf(id) === idOf(param("claim") ?? ""),
   );
-  const chosen = asked ?? claims.find(({ verdict }) => verdict === "contradicted") ?? claims[0];
+  const chosen =
+    asked ??
+    claims.find(({ verdict }) => verdict === "contradicted") ??
+    claims.find(({ criterion, span, evidence }) => (criterion || span) && evidence.length) ??
+    claims[0];
   const pane = useRef<HTMLDivElement>(null);
   // On a narrow screen the evidence is below the answer.
   useLayoutEffect(() => asked && pane.current?.scrollIntoView({ block: "nearest" }), [asked?.id]);

@@ -7,7 +7,7 @@ import { useLoad } from "~/lib/load";
 import { param, setParams } from "~/lib/router";
 import { colour } from "~/lib/theme";
 import { Badge, Button, Card, Code, Empty, Loaded } from "~/ui";
-import { Chart } from "~/ui/Chart";
+
 import { stepHref } from "../links";
 import { type Row, rowOf, speakerOf, type Timeline } from "../rows";
 import { useSource } from "../source";
@@ -23,6 +23,8 @@ export function Prompts({ task, timeline }: { task: Overview; timeline: Timeline
     replies.findLastIndex(({ step }) => step <= asked),
   );
   const config = useCallback(() => chartOf(replies, place), [replies, place]);
+  // The library is large, and no other tab needs it.
+  const Chart = useLoad(() => import("~/ui/Chart"), []).data?.Chart;
   const chosen = replies[place];
   if (!chosen)
     return (
@@ -40,7 +42,11 @@ export function Prompts({ task, timeline }: { task: Overview; timeline: Timeline
         subtitle={peak ? sizes : "This run records no token counts"}
       >
         {peak > 0 && (
-          <Chart label={`Prompt size by step. ${sizes}.`} height={150} config={config} />
+          <div class="task-chart">
+            {Chart && (
+              <Chart label={`Prompt size by step. ${sizes}.`} height={150} config={config} />
+            )}
+          </div>
         )}
         <div class="row task-stepper">
           <Button
