@@ -239,3 +239,14 @@ def test_a_push_changes_no_other_task_and_nothing_settled(team, tmp_path):
     ]:
         assert post(forged(chains, old, new)).status_code == 400
     assert team.server.service.host.log.end() == end
+
+
+def test_a_fork_and_a_follow_up_are_taken_with_or_without_their_source(push, team, tmp_path):
+    ran = run_task(tmp_path, CALC, SCRIPT, check=[CHECK])
+    with Runtime(ran.workspace, model=ScriptedModel(["Done."] * 2)) as runtime:
+        branch = runtime.fork(ran.result.task, 1)
+        later = runtime.process_task("Again", [CHECK], follows=ran.result.task, level="L1")
+    assert push(branch.task, later.task) == (0, ["added", "added"])
+    assert push() == (0, ["added", "unchanged", "unchanged"])
+    for result in (ran.result, branch, later):
+        assert team.http.get(f"/tasks/{result.task}").json() == result.to_dict()
