@@ -116,6 +116,13 @@ def test_json_is_taken_and_a_span_that_is_refused_is_counted(team):
     assert not host.log.database.select("SELECT 1 FROM held_spans WHERE trace = ?", "ab" * 16)
 
 
+def test_json_with_older_names_is_not_dropped(team):
+    body = json.dumps(as_json("From Tempo", "cd" * 16)).replace("resourceSpans", "batches")
+    body = body.replace("scopeSpans", "instrumentationLibrarySpans").replace("traceId", "trace_id")
+    assert team.http.post("/v1/traces", json=json.loads(body)).json() == {}
+    assert len(tasks_for(team, "From Tempo")) == 1
+
+
 @pytest.mark.parametrize("path", ["/v1/traces", "/push"])
 @pytest.mark.parametrize(
     ("body", "encoding", "status"),

@@ -33,6 +33,7 @@ def test_the_public_names():
         "UsageError",
         "Verdict",
         "WoodoxError",
+        "connect",
         "tool",
         "verify",
     ]

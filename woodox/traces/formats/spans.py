@@ -25,8 +25,8 @@ from woodox.traces.reading.json_stream import Record
 from woodox.traces.reading.keys import digest
 from woodox.traces.trace import Trace
 
-_RESOURCES = ("resourceSpans", "resource_spans", "batches")
-_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+RESOURCES = ("resourceSpans", "resource_spans", "batches")
+SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
 _TRACE_IDS = ("traceId", "trace_id", "traceID", "context.trace_id")
 _SPAN_IDS = ("spanId", "span_id", "spanID", "context.span_id")
 _PARENT_IDS = ("parentSpanId", "parent_span_id", "parent_id", "parentId", "parentSpanID")
@@ -64,13 +64,13 @@ def is_span(record: Json) -> bool:
 
 
 def is_otlp(record: Json) -> bool:
-    resources = (each for name in _RESOURCES for each in objects(record.get(name)))
-    return any(name in resource for resource in resources for name in _SCOPES)
+    resources = (each for name in RESOURCES for each in objects(record.get(name)))
+    return any(name in resource for resource in resources for name in SCOPES)
 
 
 def pool_otlp(document: Json, line: int, origin: Origin) -> Iterator[Trace]:
-    for resource in [each for name in _RESOURCES for each in take_objects(document, name)]:
-        scopes = [each for name in _SCOPES for each in take_objects(resource, name)]
+    for resource in [each for name in RESOURCES for each in take_objects(document, name)]:
+        scopes = [each for name in SCOPES for each in take_objects(resource, name)]
         flattened(inner(resource, "resource"))
         for scope in scopes:
             for span in take_objects(scope, "spans"):

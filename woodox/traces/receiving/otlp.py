@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,11 +14,11 @@ from opentelemetry.proto.trace.v1.trace_pb2 import SPAN_FLAGS_CONTEXT_IS_REMOTE_
 from woodox.errors import UsageError
 from woodox.text import one_line
 from woodox.traces.formats.fields import Json, objects
-from woodox.traces.formats.spans import flattened
+from woodox.traces.formats.spans import RESOURCES, SCOPES, flattened
 from woodox.traces.importing.masking import Masker
 from woodox.traces.reading.json_stream import parse
 
-_IDS = ("traceId", "spanId", "parentSpanId")
+_IDS = ("traceId", "spanId", "parentSpanId", "trace_id", "span_id", "parent_span_id")
 
 
 class Arrival(NamedTuple):
@@ -62,12 +62,20 @@ def _request(body: bytes, is_json: bool, masker: Masker) -> ExportTraceServiceRe
 
 def _with_ids_in_base64(request: Json) -> Json:
     """OTLP's JSON has ids in hexadecimal, where protobuf's own has base64. Both are taken."""
-    for resource in objects(request.get("resourceSpans")):
-        for scope in objects(resource.get("scopeSpans")):
+    for resource in objects(_renamed(request, "resourceSpans", RESOURCES)):
+        for scope in objects(_renamed(resource, "scopeSpans", SCOPES)):
             for span in objects(scope.get("spans")):
                 for holder in (span, *objects(span.get("links"))):
                     holder |= {name: _base64(holder[name]) for name in _IDS if name in holder}
     return request
+
+
+def _renamed(holder: Json, name: str, others: Iterable[str]) -> Any:
+    """Older writers, and Tempo, have other names for a list. It must not pass for unknown."""
+    for other in others:
+        if other in holder and name not in holder:
+            holder[name] = holder.pop(other)
+    return holder.get(name)
 
 
 def _base64(given: Any) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from woodox.memory.blackboard import Blackboard, moment_of, resolve, resolve_task
-from woodox.memory.log import Log
+from woodox.memory.log import IMPORTED, Log
 from woodox.memory.querying import Answer, answer_query
 from woodox.memory.store import Store
 from woodox.ontology.terms import Document
@@ -164,7 +164,7 @@ class Local:
         with self._log() as log:
             if subjects:
                 return [audit_and_keep(log, t) for t in traces_named(self._store, subjects, note)]
-            imported = (task for task in log.tasks() if "format" in (log.node(task) or {}))
+            imported = (task for task in log.tasks_by_time() if task.startswith(IMPORTED))
             return list(audit_tasks(log, imported))
 
     def glance(self, task: str) -> "Audit":
