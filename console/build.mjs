@@ -5,24 +5,45 @@ import { build } from "esbuild";
 
 const OUT = "../woodox/serve/console/static";
 
-await rm(OUT, { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: ["src/main.tsx", "src/icon.svg"],
-  outdir: `${OUT}/assets`,
-  entryNames: "[name]-[hash]",
-  chunkNames: "[name]-[hash]",
-  loader: { ".woff2": "file", ".svg": "copy" },
+const SHARED = {
   bundle: true,
-  splitting: true,
-  format: "esm",
   target: "es2023",
   minify: true,
   metafile: true,
   legalComments: "eof",
   logLevel: "warning",
+};
+
+await rm(OUT, { recursive: true, force: true });
+const { metafile } = await build({
+  ...SHARED,
+  entryPoints: ["src/main.tsx", "src/icon.svg"],
+  outdir: `${OUT}/assets`,
+  entryNames: "[name]-[hash]",
+  chunkNames: "[name]-[hash]",
+  loader: { ".woff2": "file", ".svg": "copy" },
+  splitting: true,
+  format: "esm",
 });
 await writeFile(`${OUT}/licences.txt`, await licences(Object.keys(metafile.inputs)));
 await writeFile(`${OUT}/index.html`, await page(metafile.outputs));
+await report();
+
+/** One script and one style sheet, which `woodox report` puts inside its page. */
+async function report() {
+  const { metafile } = await build({
+    ...SHARED,
+    entryPoints: { report: "src/report/main.tsx" },
+    outdir: `${OUT}/report`,
+    loader: { ".woff2": "dataurl" },
+    format: "iife",
+  });
+  for (const path of Object.keys(metafile.outputs))
+    if (/<!--|<\/(script|style)|[\0\r]/i.test(await readFile(path, "utf8")))
+      throw new Error(`${path} holds text that cannot stand inside a page.`);
+  const used = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  await writeFile(`${OUT}/report/licences.txt`, await licences(used));
+}
 
 async function page(outputs) {
   const made = (source) => Object.keys(outputs).find((out) => outputs[out].entryPoint === source);

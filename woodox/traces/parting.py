@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from woodox.text import one_line, plain, shared_length
 from woodox.traces.diagnosis.calls import call_key, steady
-from woodox.traces.diagnosis.run import Run, run_of
+from woodox.traces.diagnosis.run import Run, Turn, run_of
 from woodox.traces.trace import Trace
 
 _SHOWN = 200
@@ -21,6 +21,7 @@ class Move(NamedTuple):
     agent: str
     call: str
     result: str = ""
+    iri: str | None = None
 
 
 class Divergence(NamedTuple):
@@ -53,8 +54,13 @@ class Parting(NamedTuple):
     """The first of the shared calls whose results differ, which may be why they parted."""
     rejoined: Divergence | None
     """The first call after the parting that both made."""
-    calls: tuple[int, int]
+    moves: tuple[list[Move], list[Move]]
     answers: tuple[Move | None, Move | None]
+    is_by_words: bool
+
+    @property
+    def calls(self) -> tuple[int, int]:
+        return len(self.moves[0]), len(self.moves[1])
 
 
 def parting_of(first: Trace, second: Trace) -> Parting:
@@ -66,7 +72,7 @@ def parting_of(first: Trace, second: Trace) -> Parting:
     pairs = zip(a[:shared], b[:shared], strict=True)
     result = next((Divergence("result", x, y) for x, y in pairs if x.result != y.result), None)
     last_a, last_b = (_answer(run, run.trace.workspace * has_workspaces) for run in runs)
-    parting = Parting(shared, result, None, None, (len(a), len(b)), (last_a, last_b))
+    parting = Parting(shared, result, None, None, (a, b), (last_a, last_b), by_words)
     rest_a, rest_b = (moves[shared : shared + _MOST_ALIGNED] for moves in (a, b))
     if rest_a or rest_b:
         divergence = Divergence("call", next(iter(rest_a), None), next(iter(rest_b), None))
@@ -81,8 +87,7 @@ def parting_of(first: Trace, second: Trace) -> Parting:
 
 def _moves(run: Run, workspace: str, by_words: bool) -> list[Move]:
     if by_words:
-        said = ((turn, f"{turn.agent}: {turn.step.text}") for turn in run.spoken)
-        return [Move(t.step.index, t.agent, steady(text.strip(), workspace)) for t, text in said]
+        return [_said(turn, f"{turn.agent}: {turn.step.text}", workspace) for turn in run.spoken]
     return [
         Move(
             turn.step.index,
@@ -90,6 +95,7 @@ def _moves(run: Run, workspace: str, by_words: bool) -> list[Move]:
             call_key(deed, workspace),
             steady(plain(deed.action.result or ""), workspace).strip()
             + (f"\n[exit {deed.action.exit_code}]" if deed.action.exit_code else ""),
+            deed.action.iri,
         )
         for turn, deed in run.deeds
         if run.is_doers(turn)
@@ -99,11 +105,15 @@ def _moves(run: Run, workspace: str, by_words: bool) -> list[Move]:
 def _answer(run: Run, workspace: str) -> Move | None:
     for turn in reversed(run.spoken):
         if turn.step.text.strip():
-            return Move(turn.step.index, turn.agent, steady(turn.step.text.strip(), workspace))
+            return _said(turn, turn.step.text, workspace)
     return None
 
 
+def _said(turn: Turn, text: str, workspace: str) -> Move:
+    return Move(turn.step.index, turn.agent, steady(text.strip(), workspace), iri=turn.step.iri)
+
+
 def _shown(move: Move) -> dict[str, Any]:
-    return move._asdict() | {
+    return {"step": move.step, "agent": move.agent} | {
         key: one_line(getattr(move, key), _SHOWN) for key in ("call", "result")
     }

@@ -11,24 +11,25 @@ MEDIA_TYPES = {
     ".svg": "image/svg+xml",
     ".woff2": "font/woff2",
 }
+STRICT = (
+    "default-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    # The browser itself then refuses to parse any string as markup.
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+)
 POLICY = "; ".join(
     [
-        "default-src 'none'",
+        *STRICT,
         *(f"{kind}-src 'self'" for kind in ("script", "style", "font", "img", "connect")),
-        "base-uri 'none'",
-        "form-action 'none'",
         "frame-ancestors 'none'",
-        # The browser itself then refuses to parse any string as markup.
-        "require-trusted-types-for 'script'",
-        "trusted-types 'none'",
     ]
 )
-NOT_BUILT = """\
-Woodox is running, but it was installed without its web console.
-
+HOW_TO_BUILD = """\
 Building the console needs Node.js 18 or later, and npm's registry. With those, install Woodox
-again, or run `make install` in a clone. A released wheel has the console built in.
-"""
+again, or run `make install` in a clone. A released wheel has the console built in."""
+NOT_BUILT = f"Woodox is running, but it was installed without its web console.\n\n{HOW_TO_BUILD}\n"
 
 
 def asset(name: str) -> Path | None:

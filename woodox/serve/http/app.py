@@ -23,6 +23,7 @@ from woodox.serve.http.routes import (
     operations,
     proxy,
     rules,
+    sharing,
     tasks,
     tokens,
     traces,
@@ -34,7 +35,7 @@ from woodox.service.metrics import Metrics
 from woodox.service.service import Service
 
 _GROUPS = (
-    *(tasks, events, catalogue, views, feedback, graph),
+    *(tasks, events, catalogue, views, sharing, feedback, graph),
     *(answers, proxy, verification, rules, traces, tokens, operations, mcp, console),
 )
 

@@ -22,6 +22,14 @@ def read_prompt(log: Log, iri: str) -> Document:
     }
 
 
+def read_added(log: Log, iri: str) -> Document:
+    """Only the messages that a call added to those of the call that it `extends`."""
+    call = log.node(iri) or {}
+    piece = parsed(log.blob(call.get("prompt", "")))
+    messages = [_message(message) for message in piece] if isinstance(piece, list) else None
+    return {"messages": messages, "extends": call.get("extends")}
+
+
 def _message(message: Any) -> Document:
     given = message if isinstance(message, dict) else {"content": message}
     text = as_text(given.get("content") or "")

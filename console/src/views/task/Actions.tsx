@@ -1,6 +1,7 @@
 import {
   Ban,
   Columns2,
+  Download,
   GitFork,
   MessageSquare,
   Play,
@@ -10,6 +11,7 @@ import {
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { caller } from "~/api/session";
+import { download } from "~/lib/download";
 import { idOf } from "~/lib/format";
 import { useAction } from "~/lib/load";
 import { href, nodeHref } from "~/lib/router";
@@ -52,6 +54,10 @@ export function Actions({ task, server, onDone }: Props) {
     toast("Your rating is in the task's record.");
     onDone();
   }, toastError);
+  const save = useAction(
+    async () => download(`woodox-${idOf(task.task)}.html`, await server.report()),
+    toastError,
+  );
   const close = () => {
     setOpen(undefined);
     onDone();
@@ -80,6 +86,14 @@ export function Actions({ task, server, onDone }: Props) {
       )}
       <Button icon={Columns2} href={href("/compare", { a: idOf(task.task) })}>
         Compare
+      </Button>
+      <Button
+        icon={Download}
+        title="Download this view as one HTML file, to share"
+        busy={save.busy}
+        onClick={save.run}
+      >
+        Report
       </Button>
       <Button icon={Waypoints} label="Open in the graph" href={nodeHref(task.task)} />
       {server.mayAct() &&

@@ -1,4 +1,4 @@
-import { get, post } from "~/api/client";
+import { get, post, request } from "~/api/client";
 import { onChange } from "~/api/live";
 import { may } from "~/api/session";
 import { idOf } from "~/lib/format";
@@ -34,6 +34,7 @@ export function served(id: string): Source {
     server: {
       watch: (whole, listener) => onChange(listener, { task: whole, every: 500 }),
       mayAct: () => may("run"),
+      report: async () => (await request(`${task}/report`)).blob(),
       act: (iri, verb, body, query) =>
         post(`/tasks/${encodeURIComponent(idOf(iri))}/${verb}${queryString(query)}`, body),
     },

@@ -22,6 +22,8 @@ export interface Server {
   /** Returns how to stop. */
   watch(whole: string, listener: () => void): () => void;
   mayAct(): boolean;
+  /** This view as one file. */
+  report(): Promise<Blob>;
   act(task: string, verb: string, body?: object, query?: Query): Promise<{ task: string }>;
 }
 

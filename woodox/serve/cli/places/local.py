@@ -22,6 +22,7 @@ from woodox.settings.sources import existing_workspace, query_timeout
 if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult
     from woodox.runtime.runtime import Runtime
+    from woodox.serve.console.report_file import Report
     from woodox.traces.audit.verdict import Audit
     from woodox.traces.importing.intake import Imported
 
@@ -155,6 +156,12 @@ class Local:
 
         with self._log() as log:
             return export(log, resolve_task(log, task), form, with_graph=with_graph).encode()
+
+    def report(self, task: str) -> "Report":
+        from woodox.serve.console.report import make_report
+
+        with self._log() as log:
+            return make_report(log, self._store, task)
 
     def audits(self, subjects: Sequence[str]) -> list["Audit"]:
         """With no subjects, of every imported task."""

@@ -18,6 +18,7 @@ from woodox.serve.cli.places.local import Local, Progress, Word
 from woodox.serve.cli.places.remote_validator import RemoteValidator, refuse_flags
 from woodox.serve.client.blackboard import answer_from
 from woodox.serve.client.wire import Wire, segment
+from woodox.serve.console.report_file import Report
 
 if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult
@@ -111,6 +112,10 @@ class Remote:
     def export(self, task: str, form: str, with_graph: bool) -> bytes:
         asked = {"format": form, "graph": with_graph}
         return self._wire.send("GET", f"/tasks/{segment(task)}/export", asked).content
+
+    def report(self, task: str) -> Report:
+        sent = self._wire.send("GET", f"/views/tasks/{segment(task)}/report")
+        return Report.received(sent.content, sent.headers)
 
     def audits(self, subjects: Sequence[str]) -> list["Audit"]:
         rows = () if subjects else self._wire.items("/tasks", form="row", source="imported")

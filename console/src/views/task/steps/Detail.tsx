@@ -61,7 +61,7 @@ export function Detail({ task, row, part }: { task: Overview; row: Row; part?: s
   );
 }
 
-function Told({ row, step, isDated }: { row: Row; step: Step; isDated: boolean }) {
+export function Told({ row, step, isDated }: { row: Row; step: Step; isDated: boolean }) {
   const seconds = secondsOf(row);
   const about = row.head.estimated ? "About " : "";
   const figures = [

@@ -45,7 +45,7 @@ export function StepRow({ row, part, isChosen, isLive, onChoose }: Props) {
   );
 }
 
-function Gist({ entry: { kind, name, text } }: { entry: Entry }) {
+export function Gist({ entry: { kind, name, text } }: { entry: Entry }) {
   const title =
     kind === "question"
       ? "Asks approval"

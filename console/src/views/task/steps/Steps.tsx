@@ -17,7 +17,7 @@ const FILTERS = [
   { value: "edits", label: "Edits", keeps: (row: Row) => row.calls.some((call) => call.edits) },
   { value: "checks", label: "Checks", keeps: (row: Row) => speakerOf(row.head) === "Check" },
 ];
-const MOVES: Record<string, number> = {
+export const MOVES: Record<string, number> = {
   ArrowDown: 1,
   j: 1,
   ArrowUp: -1,
