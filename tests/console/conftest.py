@@ -96,6 +96,11 @@ class Console:
             self.page.evaluate("route => { location.hash = route }", route)
         return self.page
 
+    def open_file(self, path, route=""):
+        self._origins.append(path.as_uri())
+        self.page.goto(path.as_uri() + route)
+        return self.page
+
     def allow(self, pattern):
         """Chromium logs each refused request as an error, such as "status of 404"."""
         self._allowed.append(pattern)

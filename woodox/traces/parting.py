@@ -66,12 +66,13 @@ class Parting(NamedTuple):
 def parting_of(first: Trace, second: Trace) -> Parting:
     runs = run_of(first), run_of(second)
     by_words = all(run.is_talk or not run.deeds for run in runs)
-    has_workspaces = bool(first.workspace and second.workspace)
-    a, b = (_moves(run, run.trace.workspace * has_workspaces, by_words) for run in runs)
+    # A fork's first steps name its origin's workspace, so each run loses both.
+    folders = (first.workspace, second.workspace) if first.workspace and second.workspace else ()
+    a, b = (_moves(run, folders, by_words) for run in runs)
     shared = shared_length([move.call for move in a], [move.call for move in b])
     pairs = zip(a[:shared], b[:shared], strict=True)
     result = next((Divergence("result", x, y) for x, y in pairs if x.result != y.result), None)
-    last_a, last_b = (_answer(run, run.trace.workspace * has_workspaces) for run in runs)
+    last_a, last_b = (_answer(run, folders) for run in runs)
     parting = Parting(shared, result, None, None, (a, b), (last_a, last_b), by_words)
     rest_a, rest_b = (moves[shared : shared + _MOST_ALIGNED] for moves in (a, b))
     if rest_a or rest_b:
@@ -85,15 +86,15 @@ def parting_of(first: Trace, second: Trace) -> Parting:
     return parting
 
 
-def _moves(run: Run, workspace: str, by_words: bool) -> list[Move]:
+def _moves(run: Run, folders: tuple[str, ...], by_words: bool) -> list[Move]:
     if by_words:
-        return [_said(turn, f"{turn.agent}: {turn.step.text}", workspace) for turn in run.spoken]
+        return [_said(turn, f"{turn.agent}: {turn.step.text}", folders) for turn in run.spoken]
     return [
         Move(
             turn.step.index,
             turn.agent,
-            call_key(deed, workspace),
-            steady(plain(deed.action.result or ""), workspace).strip()
+            call_key(deed, *folders),
+            steady(plain(deed.action.result or ""), *folders).strip()
             + (f"\n[exit {deed.action.exit_code}]" if deed.action.exit_code else ""),
             deed.action.iri,
         )
@@ -102,15 +103,15 @@ def _moves(run: Run, workspace: str, by_words: bool) -> list[Move]:
     ]
 
 
-def _answer(run: Run, workspace: str) -> Move | None:
+def _answer(run: Run, folders: tuple[str, ...]) -> Move | None:
     for turn in reversed(run.spoken):
         if turn.step.text.strip():
-            return _said(turn, turn.step.text, workspace)
+            return _said(turn, turn.step.text, folders)
     return None
 
 
-def _said(turn: Turn, text: str, workspace: str) -> Move:
-    return Move(turn.step.index, turn.agent, steady(text.strip(), workspace), iri=turn.step.iri)
+def _said(turn: Turn, text: str, folders: tuple[str, ...]) -> Move:
+    return Move(turn.step.index, turn.agent, steady(text.strip(), *folders), iri=turn.step.iri)
 
 
 def _shown(move: Move) -> dict[str, Any]:

@@ -15,7 +15,7 @@ export function Report({ outline, source }: { outline: Outline; source: Source }
   const caveats = [
     isUnfinished && "The task had not ended when this was written. The page does not update.",
     shortened > 0 &&
-      `To keep this file small, the middle of ${counted(shortened, "long text")} is left out, where you see […]. \`woodox export\` gives them whole.`,
+      `To keep this file small, the middle of ${counted(shortened, "long text")} is left out, where you see […]. \`woodox export\` leaves nothing out.`,
   ];
   return (
     <div class="report">

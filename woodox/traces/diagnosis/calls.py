@@ -30,22 +30,23 @@ _ERROR_LINES = (
 )
 
 
-def steady(text: str, workspace: str = "") -> str:
+def steady(text: str, *workspaces: str) -> str:
     """Without what differs between two runs of the same thing: ids, times, temporary folders."""
-    if len(workspace := workspace.rstrip("/")) > 1:
-        text = text.replace(f"{workspace}/", "").replace(workspace, ".")
+    for workspace in sorted((each.rstrip("/") for each in workspaces), key=len, reverse=True):
+        if len(workspace) > 1:
+            text = text.replace(f"{workspace}/", "").replace(workspace, ".")
     return _INCIDENTAL.sub(lambda match: f"<{match.lastgroup}>", text)
 
 
-def call_key(deed: Deed, workspace: str = "") -> str:
+def call_key(deed: Deed, *workspaces: str) -> str:
     if deed.command:
-        return steady(deed.command.strip(), workspace)
+        return steady(deed.command.strip(), *workspaces)
     given = deed.action.arguments
     if isinstance(given, Mapping):
         kept = {str(name): given[name] for name in given if name not in _ABOUT_THE_CALL}
         # A thought is all that a `think` call has.
         given = json.dumps(kept or dict(given), sort_keys=True, ensure_ascii=False, default=str)
-    return steady(f"{deed.action.tool} {as_text(given)}", workspace)
+    return steady(f"{deed.action.tool} {as_text(given)}", *workspaces)
 
 
 def named(deed: Deed) -> str:

@@ -48,7 +48,7 @@ export function Aligned({ runs, comparison }: { runs: Runs; comparison: Comparis
   return (
     <>
       <div class="card">
-        <div class="row task-tools">
+        <div class="row task-tools compare-tools">
           <Segmented
             label="Show"
             options={FILTERS}
@@ -56,8 +56,7 @@ export function Aligned({ runs, comparison }: { runs: Runs; comparison: Comparis
             onValue={(to) => setParams({ only: to })}
           />
           <small class="grow muted">
-            {counted(differing.length, "difference")} in the agents'{" "}
-            {unit === "call" ? "calls and answers" : "messages"}
+            {counted(differing.length, "difference")}<span> in the agents' {unit === "call" ? "calls and answers" : "messages"}</span>
           </small>
           <Button
             small
