@@ -4,25 +4,21 @@ import json
 import logging
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
+from woodox.memory.querying import child_command
 from woodox.service.host import Host
 
 STOP = "stop"
 _TOKEN = "WOODOX_TOKEN"
-_MAIN = (
-    "import sys; sys.path.append(sys.argv[1]); from woodox.service.tasks.worker import main; main()"
-)
 
 
 class WorkerProcess:
     def __init__(self, host: Host, lock: int) -> None:
         """It shares the server's `lock`, so that no other server starts while it lives."""
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-c", _MAIN, str(Path(__file__).parents[3])],
+            child_command("woodox.service.tasks.worker"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if name != _TOKEN},
