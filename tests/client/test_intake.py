@@ -13,6 +13,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor, SpanExportResult
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from support.server import TOKEN, bearer
+from support.sessions import FIX, User, transcript
 from support.tasks import BUGGY, FIXED, lay_out, run_task, write
 
 from woodox import Runtime
@@ -257,3 +258,20 @@ def test_a_fork_and_a_follow_up_are_taken_with_or_without_their_source(push, tea
     assert push() == (0, ["added", "unchanged", "unchanged"])
     for result in (ran.result, branch, later):
         assert team.http.get(f"/tasks/{result.task}").json() == result.to_dict()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_sessions_that_share_steps_are_imported_in_any_order(cli, team, tmp_path, order):
+    name, more = f"first{order}", [User("And again."), "Done again."]
+    first = transcript(tmp_path / f"{name}.jsonl", FIX, "Done.")
+    resumed = transcript(tmp_path / "later" / first.name, FIX, "Done.", *more)
+    resumed.write_text(
+        resumed.read_text().replace(f'"sessionId": "{name}', f'"sessionId": "{order}')
+    )
+    for paths in (*([path] for path in [first, resumed][::order]), [first, resumed]):
+        places = ["--store", "own"], ["--server", team.url]
+        here, there = (json.loads(cli("import", *paths, *p, "--json").out) for p in places)
+        here["counts"]["unchanged_files"] = 0
+        assert there == here
+    for result in json.loads(cli("tasks", "--json", "--store", "own").out):
+        assert team.http.get(f"/tasks/{result['task']}").json() == result

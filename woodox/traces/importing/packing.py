@@ -3,6 +3,7 @@
 For speed, the documents are written directly. A test holds them to the typed nodes.
 """
 
+import json
 from collections import Counter
 from datetime import UTC, datetime
 from math import isfinite
@@ -38,6 +39,10 @@ class Parcel(NamedTuple):
     is_dated: bool
     size: int
     """Of its steps. A file that has grown gives more."""
+
+    def sent_by(self, name: str) -> "Parcel":
+        body = encode(json.loads(self.task.body) | {"submittedBy": name}).decode()
+        return self._replace(task=self.task._replace(body=body))
 
 
 def packed(trace: Trace, masker: Masker, fallback: datetime) -> Parcel:

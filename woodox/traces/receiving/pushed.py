@@ -21,6 +21,7 @@ from woodox.traces.export.vetting import vet, write
 from woodox.traces.export.writing import export
 from woodox.traces.reading.unpacking import Unreadable
 from woodox.traces.receiving.receipts import Outcome, Taken, index_of, wanted
+from woodox.traces.receiving.shared_steps import are_shared_otherwise, import_afresh
 
 # A server writes these itself, and acts on them or counts them.
 _SERVERS_OWN = ("wx:Submission", "wx:Answer")
@@ -44,16 +45,22 @@ def take_task(log: Log, pusher: str, body: bytes) -> Taken:
     demand_unbroken(chains)
     bundle, mark = _vetted(chains, notes := list[str]()), mark_of(chains.heads)
     with log.database.transaction():
-        stored, records = log.node(task := bundle.task), []
+        stored, added = log.node(task := bundle.task), Counter[str | None]()
         if stored and not (is_imported(stored) and stored.get("submittedBy") == pusher):
             _demand_nothing_new(log, bundle, stored)
         else:
-            write(log, bundle, records := _news(log, bundle, pusher))
+            added = _add(log, bundle, pusher)
             if wanted(log, {task: mark}):
                 log.append(task, [{"@id": task, "@index": index_of(mark)}])
-    added = Counter(filter(None, map(type_of, records)))
-    outcome: Outcome = "added" if not stored else "updated" if records else "unchanged"
-    return Taken(task, outcome, dict(added), notes)
+    outcome: Outcome = "added" if not stored else "updated" if added else "unchanged"
+    return Taken(task, outcome, {kind: count for kind, count in added.items() if kind}, notes)
+
+
+def _add(log: Log, bundle: Bundle, pusher: str) -> Counter[str | None]:
+    if are_shared_otherwise(log, bundle):
+        return import_afresh(log, bundle, pusher)
+    write(log, bundle, records := _news(log, bundle, pusher))
+    return Counter(map(type_of, records))
 
 
 def _vetted(chains: Chains, notes: list[str]) -> Bundle:

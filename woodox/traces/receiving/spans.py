@@ -72,8 +72,7 @@ def settle_due(log: Log, silence: float) -> None:
         with log.database.transaction():
             owner = (log.node(task) or {"submittedBy": sender}).get("submittedBy")
             if held.settle(trace, size) and parcel and owner == sender:
-                body = encode(json.loads(parcel.task.body) | {"submittedBy": sender}).decode()
-                store_parcel(log, parcel._replace(task=parcel.task._replace(body=body)))
+                store_parcel(log, parcel.sent_by(sender))
 
 
 def _parcel(log: Log, trace_id: str, bodies: list[bytes], masker: Masker) -> Parcel | None:
