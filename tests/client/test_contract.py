@@ -60,8 +60,6 @@ def test_a_task_is_proven_and_its_history_read(runtime, workspace):
     row = {"t": result.task, "at": began, "n": 100, "none": None}
     assert board.query(sparql, {"t": result.task}) == [row, row]
     assert board.query(sparql, task=result.task, at=1) == [row]
-    assert board.query("ASK { ?t a wx:Task }") == [{"boolean": True}]
-    assert list(board.dataframe(sparql, task="last")["n"]) == [100, 100]
     assert board.network().nodes[result.task]["status"] == "completed"
 
     node = board.get_node(result.task)

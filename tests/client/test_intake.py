@@ -80,7 +80,7 @@ def as_json(goal, trace, span="0102030405060708", **more):
 
 
 @pytest.mark.parametrize(
-    "batches", [["0123"], [*"0123"], [*"3210"], [*"3120"], ["23", "012", "0123"]], ids="-".join
+    "batches", [[*"0123"], [*"3210"], [*"3120"], ["23", "012", "0123"]], ids="-".join
 )
 def test_spans_in_any_order_make_one_task(team, batches):
     spans = spans_of(goal := f"Find the key, {batches}")

@@ -71,7 +71,7 @@ def settle_due(log: Log, silence: float) -> None:
             parcel = None
         with log.database.transaction():
             owner = (log.node(task) or {"submittedBy": sender}).get("submittedBy")
-            if held.settle(trace, size) and parcel and owner == sender:
+            if held.settle(trace, size) and parcel and sender and owner == sender:
                 store_parcel(log, parcel.sent_by(sender))
 
 
