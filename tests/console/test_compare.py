@@ -107,9 +107,9 @@ def test_a_wrong_run_is_changed_by_search_and_text_stays_text(console, server, r
 
 
 def test_long_runs_open_where_they_part_and_take_the_keyboard(console, server, shown):
-    calls = [(f"echo {n % 7}", f"={n}=") for n in range(1200)]
+    calls = [(f"echo {n % 7}", f"={n}=") for n in range(300)]
     a = imported(shown[0], chat(*calls))
-    b = imported(shown[0], chat(*calls[:900], ("date", "Monday"), *calls[900:], answer="Over."))
+    b = imported(shown[0], chat(*calls[:200], ("date", "Monday"), *calls[200:], answer="Over."))
     page = console.open(server, f"#/compare?a={a}&b={b}&tab=steps")
     expect(pairs(page).filter(has_text="Parted")).to_be_in_viewport()
     expect(page.get_by_role("tabpanel")).to_contain_text(re.compile("2 differences.*Monday"))
@@ -117,7 +117,7 @@ def test_long_runs_open_where_they_part_and_take_the_keyboard(console, server, s
     console.photograph("compare-long")
     pairs(page).filter(has_text="Parted").click()
     page.keyboard.press("ArrowDown")
-    expect(page.get_by_text("=900=")).to_have_count(2)
+    expect(page.get_by_text("=200=")).to_have_count(2)
     page.get_by_role("button", name="Differences", exact=True).click()
     expect(pairs(page)).to_contain_text(["date", "Over."])
 

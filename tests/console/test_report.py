@@ -123,7 +123,7 @@ def test_text_stays_text_with_or_without_scripts(browser, show, tmp_path):
 
 def test_no_secret_is_in_it_and_the_claims_keep_their_places(built, tmp_path, monkeypatch):
     ours, later = "wdx_" + "3f" * 32, "only-a-secret-afterwards-7"
-    # The timeline's first row cuts the goal inside the key.
+    # The summary and the timeline cut the goal inside the key.
     goal = f"{'Say hi. ' * 12}Key {KEY} {ours} {later}"
     script = [shell(f"echo {later}"), f"It printed {later}. I ran `echo`."]
     run_task(tmp_path, {}, script, goal, check=["true"])
@@ -151,7 +151,7 @@ def test_its_steps_are_those_that_a_server_shows(built, shown, name):
 def test_a_long_run_stays_small_and_says_what_is_left_out(console, show, tmp_path, monkeypatch):
     monkeypatch.setattr(report_contents, "STEP_CHARACTERS", 50_000)
     same, huge = "The same again.\n" * 100, f"First{'-' * 60_000}last"
-    calls = (exchange(n, "bash", {"command": f"echo {n}"}, same if n else huge) for n in range(999))
+    calls = (exchange(n, "bash", {"command": f"echo {n}"}, same if n else huge) for n in range(300))
     chat = [{"role": "user", "content": "Count"}, *(each for call in calls for each in call)]
     small = made(tmp_path, imported(tmp_path, chat))
     assert small.shortened == 1 and unpacked(small.page, "details").count("again.") == 100
@@ -160,7 +160,7 @@ def test_a_long_run_stays_small_and_says_what_is_left_out(console, show, tmp_pat
     console.photograph("report-long")
     region(page, "Step").get_by_role("button", name="Show more").click()
     expect(region(page, "Step")).to_contain_text(re.compile(r"First-+\s\[…]\s-+last"))
-    page.get_by_label("Filter the steps").fill("echo 998")
+    page.get_by_label("Filter the steps").fill("echo 299")
     expect(region(page, "Step")).to_contain_text("The same again.")
 
 

@@ -40,6 +40,7 @@ _KINDS = [
         ),
         ("[sr]k_(?:live|test)_", _START + r"([sr]k_(?:live|test)_\w{16,})"),
         ("gh[pousr]_", _START + r"(gh[pousr]_[A-Za-z0-9]{20,})"),
+        ("wdx_", _START + r"(wdx_[0-9a-f]{64})"),
         (
             "github_pat_|glpat-|pypi-Ag",
             _START + r"((?:github_pat_|glpat-|pypi-Ag)[\w-]{20,})",

@@ -20,8 +20,20 @@ class Move(NamedTuple):
     step: int
     agent: str
     call: str
-    result: str = ""
-    iri: str | None = None
+    iri: str | None
+    output: str = ""
+    exit_code: int | None = None
+    folders: tuple[str, ...] = ()
+
+    @property
+    def result(self) -> str:
+        ending = f"\n[exit {self.exit_code}]" if self.exit_code else ""
+        return steady(plain(self.output), *self.folders).strip() + ending
+
+    def ends_like(self, other: "Move") -> bool:
+        """Most results are the same as they stand, and to steady one is slow."""
+        is_same = (self.output, self.exit_code) == (other.output, other.exit_code)
+        return is_same or self.result == other.result
 
 
 class Divergence(NamedTuple):
@@ -71,7 +83,7 @@ def parting_of(first: Trace, second: Trace) -> Parting:
     a, b = (_moves(run, folders, by_words) for run in runs)
     shared = shared_length([move.call for move in a], [move.call for move in b])
     pairs = zip(a[:shared], b[:shared], strict=True)
-    result = next((Divergence("result", x, y) for x, y in pairs if x.result != y.result), None)
+    result = next((Divergence("result", x, y) for x, y in pairs if not x.ends_like(y)), None)
     last_a, last_b = (_answer(run, folders) for run in runs)
     parting = Parting(shared, result, None, None, (a, b), (last_a, last_b), by_words)
     rest_a, rest_b = (moves[shared : shared + _MOST_ALIGNED] for moves in (a, b))
@@ -94,9 +106,10 @@ def _moves(run: Run, folders: tuple[str, ...], by_words: bool) -> list[Move]:
             turn.step.index,
             turn.agent,
             call_key(deed, *folders),
-            steady(plain(deed.action.result or ""), *folders).strip()
-            + (f"\n[exit {deed.action.exit_code}]" if deed.action.exit_code else ""),
             deed.action.iri,
+            deed.action.result or "",
+            deed.action.exit_code,
+            folders,
         )
         for turn, deed in run.deeds
         if run.is_doers(turn)
@@ -111,7 +124,7 @@ def _answer(run: Run, folders: tuple[str, ...]) -> Move | None:
 
 
 def _said(turn: Turn, text: str, folders: tuple[str, ...]) -> Move:
-    return Move(turn.step.index, turn.agent, steady(text.strip(), *folders), iri=turn.step.iri)
+    return Move(turn.step.index, turn.agent, steady(text.strip(), *folders), turn.step.iri)
 
 
 def _shown(move: Move) -> dict[str, Any]:

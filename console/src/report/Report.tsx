@@ -21,7 +21,7 @@ export function Report({ outline, source }: { outline: Outline; source: Source }
     <div class="report">
       <header class="row">
         <Brand />
-        <span class="grow muted">Report of {dateTime(written_at)}</span>
+        <small class="grow truncate muted">Report, {dateTime(written_at)}</small>
         <ThemeSwitch />
       </header>
       <main>

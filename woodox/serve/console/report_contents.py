@@ -1,25 +1,22 @@
 """All that the view of one task can ask for, read at once. `console/src/report/` unpacks it."""
 
-import re
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 from woodox.memory.log import Log
 from woodox.memory.store import Store
 from woodox.ontology.terms import Document, type_of
-from woodox.serve.console.report_texts import Texts
+from woodox.serve.console.report_texts import Censor, Texts
 from woodox.service.views.changes import read_changes
 from woodox.service.views.evidence import read_evidence
 from woodox.service.views.overview import read_overview
 from woodox.service.views.prompts import read_added
 from woodox.service.views.steps import Sequels, read_step
 from woodox.service.views.timeline import read_timeline
-from woodox.traces.importing.masking import Masker
 from woodox.traces.receiving import jobs
 
 STEP_CHARACTERS = 16_000_000
 EVIDENCE_CHARACTERS = 4_000_000
-_CUT_WORD = re.compile(r"(?<![\w+=-])[\w+=-]+…$", re.ASCII)
 _CAUSES = {
     "wx:ToolCall": "wasInformedBy",
     **dict.fromkeys(
@@ -35,15 +32,8 @@ class Contents(NamedTuple):
     """Steps and prompts, which it unpacks when one is opened."""
 
 
-class _Censor(Masker):
-    """The log keeps the user's own words as they were given, and those may hold a key."""
-
-    def _mask_for(self, value: str) -> str:
-        return "[masked:report]"
-
-
 def read_contents(store: Store, log: Log, task: str) -> Contents:
-    censor = _Censor()
+    censor = Censor()
     overview = _masked_overview(censor, read_overview(store, log, task))
     entries = read_timeline(log, task)["entries"]
     review = _review(log, task) if overview["format"] else None
@@ -69,7 +59,7 @@ def read_contents(store: Store, log: Log, task: str) -> Contents:
             replies.append(added["extends"])
     outline = {
         "overview": overview,
-        "entries": [censor.value(_in_whole_words(entry)) for entry in entries],
+        "entries": censor.value(entries),
         "changes": censor.value(read_changes(store, log, task)),
         "review": censor.value(review),
         "evidence": evidence,
@@ -79,18 +69,14 @@ def read_contents(store: Store, log: Log, task: str) -> Contents:
     return Contents(outline, {"steps": steps, "prompts": prompts, "texts": texts.kept})
 
 
-def _masked_overview(censor: Masker, overview: Document) -> Document:
+def _masked_overview(censor: Censor, overview: Document) -> Document:
+    censor.mask(overview["goal"])  # Before the summary, which may hold a part of it.
     masked: Document = censor.value(overview | {"owner": None})
     if masked["verdict"] and masked["output"] != (answer := overview["output"]):
         # A mask is not as long as its secret, so the claims after it have moved.
         for claim in masked["verdict"]["claims"]:
             claim["span"] = claim["span"] and [len(censor.mask(answer[:n])) for n in claim["span"]]
     return masked
-
-
-def _in_whole_words(entry: Document) -> Document:
-    """The start of a key is not known for one."""
-    return entry | {"text": _CUT_WORD.sub("…", entry["text"])} if "text" in entry else entry
 
 
 def _review(log: Log, task: str) -> Document:

@@ -1,11 +1,41 @@
-"""A report's long texts: each stored once, and all within a budget."""
+"""A report's texts: with no secret, each stored once, and all within a budget."""
 
+import re
 from hashlib import sha256
 from typing import Any
 
 from woodox.text import clip
+from woodox.traces.importing.masking import Masker
 
 _SHORT = 200
+_MASK = "[masked:report]"
+_CUT_WORD = re.compile(r"(?<!\S)\S{4,}(?=…)")
+
+
+class Censor(Masker):
+    """The log keeps the user's own words as they were given, and those may hold a key."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._met: set[str] = set()
+
+    def may_be_in(self, data: bytes) -> bool:
+        return super().may_be_in(data) or bool(self._met and "…".encode() in data)
+
+    def mask(self, text: str) -> str:
+        """Also a secret that was met whole, where a summary has cut it short."""
+        text = super().mask(text)
+        return _CUT_WORD.sub(self._mask_end, text) if self._met and "…" in text else text
+
+    def _mask_end(self, word: re.Match[str]) -> str:
+        for secret in self._met:
+            if (start := word[0].rfind(secret[:4])) >= 0 and secret.startswith(word[0][start:]):
+                return word[0][:start] + _MASK
+        return word[0]
+
+    def _mask_for(self, value: str) -> str:
+        self._met.add(value)
+        return _MASK
 
 
 class Texts:

@@ -49,4 +49,4 @@ def _shown(move: Move | None) -> Document | None:
 def _relation(a: Move | None, b: Move | None) -> str:
     if not (a and b):
         return "a" if a else "b"
-    return "call" if a.call != b.call else "result" if a.result != b.result else "same"
+    return "call" if a.call != b.call else "same" if a.ends_like(b) else "result"

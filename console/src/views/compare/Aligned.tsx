@@ -6,8 +6,8 @@ import { param, setParams } from "~/lib/router";
 import { Badge, Button, Empty, Prose, Segmented } from "~/ui";
 import { VirtualList } from "~/ui/VirtualList";
 import { Exit } from "../task/steps/Exit";
+import { moving } from "../task/steps/keys";
 import { Gist } from "../task/steps/StepRow";
-import { MOVES } from "../task/steps/Steps";
 import { Opened } from "./Opened";
 import { type Comparison, type Move, type Pair, type Run, type Runs, rowFor, SIDES } from "./runs";
 
@@ -31,20 +31,13 @@ export function Aligned({ runs, comparison }: { runs: Runs; comparison: Comparis
   const chosen = pairs[asked] ? asked : (divergence?.at ?? 0);
   const place = listed.indexOf(chosen);
   const choose = (at?: number) => at !== undefined && setParams({ at: at + 1 }, { replace: true });
-  function move(event: KeyboardEvent) {
-    const by = MOVES[event.key];
-    if (by === undefined || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    (event.currentTarget as HTMLElement).querySelector<HTMLElement>(".virtual")?.focus();
-    choose(listed[Math.max(0, Math.min(listed.length - 1, place + by))]);
-  }
   if (!pairs.length)
     return (
       <Empty icon={ListX} title="There are no steps to align">
         Neither agent has made a call or said anything.
       </Empty>
     );
-  const listening = { onKeyDown: move };
+  const listening = { onKeyDown: moving(place, listed.length, (to) => choose(listed[to])) };
   return (
     <>
       <div class="card">
@@ -56,7 +49,8 @@ export function Aligned({ runs, comparison }: { runs: Runs; comparison: Comparis
             onValue={(to) => setParams({ only: to })}
           />
           <small class="grow muted">
-            {counted(differing.length, "difference")}<span> in the agents' {unit === "call" ? "calls and answers" : "messages"}</span>
+            {counted(differing.length, "difference")}
+            <span> in the agents' {unit === "call" ? "calls and answers" : "messages"}</span>
           </small>
           <Button
             small

@@ -41,7 +41,8 @@ export function Parting(props: { runs: Runs; comparison: Resource<Comparison>; i
         {divergence &&
           !isBrief &&
           SIDES.map((side) => {
-            const row = rowFor(runs[side], data?.pairs[divergence.at]?.[side]);
+            const next = data?.pairs.find((pair, at) => at >= divergence.at && pair[side]);
+            const row = rowFor(runs[side], next?.[side]);
             return (
               <p key={side} class="compare-line">
                 <Mark side={side} />

@@ -55,7 +55,9 @@ export function Search({ side, other, onChosen }: Props) {
               {rows.map((row) => (
                 <li key={row.id}>
                   <button type="button" onClick={() => choose(row)}>
-                    <span class="compare-status"><StatusBadge status={row.status} /></span>
+                    <span class="compare-status">
+                      <StatusBadge status={row.status} />
+                    </span>
                     <span class="truncate grow">{row.goal || row.id}</span>
                     {row.task === other?.parent && <Badge tone="accent">Its origin</Badge>}
                     {row.source !== "own" && <Badge>Imported</Badge>}

@@ -9,6 +9,7 @@ import { hasFailed, type Row, rowOf, speakerOf, type Timeline } from "../rows";
 import type { Overview } from "../types";
 import { isUnderWay } from "../useTask";
 import { Detail } from "./Detail";
+import { moving } from "./keys";
 import { StepRow } from "./StepRow";
 
 const FILTERS = [
@@ -17,16 +18,6 @@ const FILTERS = [
   { value: "edits", label: "Edits", keeps: (row: Row) => row.calls.some((call) => call.edits) },
   { value: "checks", label: "Checks", keeps: (row: Row) => speakerOf(row.head) === "Check" },
 ];
-export const MOVES: Record<string, number> = {
-  ArrowDown: 1,
-  j: 1,
-  ArrowUp: -1,
-  k: -1,
-  PageDown: 10,
-  PageUp: -10,
-  End: Number.POSITIVE_INFINITY,
-  Home: Number.NEGATIVE_INFINITY,
-};
 
 export function Steps({ task, timeline }: { task: Overview; timeline: Timeline }) {
   const [only, sought, asked] = [param("only") ?? "", param("q") ?? "", param("step")];
@@ -46,14 +37,7 @@ export function Steps({ task, timeline }: { task: Overview; timeline: Timeline }
     setFollowing(false);
     if (row) setParams({ step: idOf(row.head.iri) }, { replace });
   }
-  function move(event: KeyboardEvent) {
-    const by = MOVES[event.key];
-    if (by === undefined || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    // The row that has the focus may be scrolled away, and the focus would go with it.
-    (event.currentTarget as HTMLElement).querySelector<HTMLElement>(".virtual")?.focus();
-    choose(rows[Math.max(0, Math.min(rows.length - 1, place + by))]);
-  }
+  const move = moving(place, rows.length, (to) => choose(rows[to]));
   // Whoever reaches into the list or the step is reading, and must not be carried off.
   const stay = () => isFollowing && choose(chosen);
   const listening = { onKeyDown: move, onWheel: stay, onTouchMove: stay, onPointerDown: stay };
