@@ -93,16 +93,14 @@ def look_ups(server: Process, tasks: list[str], is_over: Callable[[], bool]) -> 
     return sorted(times)
 
 
-def faults_in_store(root: Path, tasks: list[str], *, shared: bool) -> Iterator[str]:
+def faults_in_store(root: Path, tasks: list[str]) -> Iterator[str]:
     with closing(Store(root / ".woodox").open_log()) as log:
         if sorted(log.tasks()) != sorted(tasks):
             yield f"{len(tasks)} tasks were accepted, and the store has {len(log.tasks())}"
         for task in tasks:
             statuses = [r.document.get("status", "running") for r in log.history(task)]
             ends = [each for each in statuses if each != "running"]
-            if shared and ends == ["unverified"]:
-                print(f"{task} is unverified: {log.node(task)['reason']}")
-            elif ends != ["completed"]:
+            if ends != ["completed"]:
                 yield f"{task} ended as {ends}: {log.node(task)['reason']}"
     for file in root.rglob("*.effects"):
         if len(file.read_text().split()) > 1:
@@ -149,7 +147,7 @@ def under_load(
     whole = Counter(s.result() == replay for s, replay in zip(streams, replays, strict=True))
     print(f"{whole[True]} of {len(streams)} streams had each event once")
     faults += ["a stream had a gap or a repeat"] * bool(whole[False])
-    return [*faults, *faults_in_store(root, tasks, shared=shared)]
+    return [*faults, *faults_in_store(root, tasks)]
 
 
 def measure(

@@ -24,8 +24,9 @@ from woodox.runtime.team.crew import Assignment
 from woodox.runtime.toolbox import ToolContext, tools_for
 from woodox.runtime.watch.consent import Approver, Consent, Terminal
 from woodox.runtime.watch.monitor import TaskMonitor
+from woodox.runtime.watch.neighbours import neighbours_in
 from woodox.tools.copy import CopiedWorkspace
-from woodox.tools.gate import Hooks, SystemCallGate
+from woodox.tools.gate import WRITES_NOTHING, Hooks, SystemCallGate
 from woodox.tools.sandbox import git
 from woodox.tools.sandbox.policy import Policy
 from woodox.tools.secrets import Secrets
@@ -67,9 +68,17 @@ def set_up_desk(
         seconds = settings.tool_timeout or DEFAULT_SECONDS
         return Shell(own, kit.sandboxed, monitor.poll, seconds, ownership.pulse, copy=copy)
 
+    neighbours = neighbours_in(versions.snapshots.workspace)
+
     def before(tool: str, arguments: Mapping[str, Any]) -> None:
+        if tool not in WRITES_NOTHING:
+            neighbours.begin_write(task.iri, monitor.poll)
         monitor.perception.saw_edits(versions.before(tool, arguments), "meanwhile")
         ownership.show_life()
+
+    def after(tool: str, arguments: Mapping[str, Any], call: str) -> None:
+        neighbours.end_write(task.iri)
+        versions.after(tool, arguments, call)
 
     is_led = kit.models["do"].is_small if settings.lead is None else settings.lead
     governor = Governor(
@@ -80,7 +89,7 @@ def set_up_desk(
     asking = kit.permissions, secrets, kit.sandboxed, settings.yes, approve
     planned = _planned_checks(graph, settings.check)
     consent = Consent(graph, monitor, *asking, planned, kit.trusts_checks)
-    hooks = Hooks(consent, before, versions.after)
+    hooks = Hooks(consent, before, after)
     gate = SystemCallGate(graph, secrets, tools, hooks, [*governor.guards, *kit.guards], planned)
     checks_shell = replace(shell("check"), confine=governor.confine) if planned else shell("check")
     return Desk(

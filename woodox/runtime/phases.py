@@ -23,6 +23,7 @@ from woodox.runtime.team import Crew, team_for
 from woodox.runtime.team.site import note_unlisted_work
 from woodox.runtime.watch.commons import taking
 from woodox.runtime.watch.monitor import TaskMonitor
+from woodox.runtime.watch.neighbours import neighbours_in
 from woodox.shapes.gate import Gates
 from woodox.validator.state.sessions import Sessions
 from woodox.validator.verdict import REWORDINGS, WITHHELD, needs_rewording
@@ -149,12 +150,13 @@ class Phases:
         self._enter("check", "judging the work and the answer")
         if self._desk.graph.task.carries_out:
             note_unlisted_work(self._desk, self._crew.store)
-        is_last = now.rewordings >= REWORDINGS or now.spent is not None
-        verdict = check.judge(
-            now.cycle, now.answer, reworded=now.is_rewording, is_last_rewording=is_last
-        )
-        # An edit made while Check ran must make its evidence stale.
-        tree = self._desk.versions.take().workspace_hash
+        neighbours = neighbours_in(self._desk.versions.snapshots.workspace)
+        has_been_disturbed = neighbours.watch()
+        verdict, tree, is_stale = self._judge()
+        if is_stale and verdict.decision == "PASS" and has_been_disturbed():
+            self._monitor.notify("another task wrote meanwhile, so Check runs again in quiet")
+            with neighbours.quiet(self._monitor.poll):
+                verdict, tree, _ = self._judge()
         report = self._pass_gate("completed")
         self._monitor.look_for_word()
         failure = check.failure.iri if check.failure else None
@@ -169,6 +171,16 @@ class Phases:
         with self._desk.graph.together():
             self._raise_event("check-done", verdict.decision, cause=verdict.iri)
             self.move_to(self._after_check(judged, verdict, report))
+
+    def _judge(self) -> tuple[Verdict, str, bool]:
+        """With the workspace's hash, and whether an edit has made the evidence stale."""
+        now, versions = self.standing, self._desk.versions
+        is_last = now.rewordings >= REWORDINGS or now.spent is not None
+        verdict = self._check_agent.judge(
+            now.cycle, now.answer, reworded=now.is_rewording, is_last_rewording=is_last
+        )
+        examined, tree = versions.latest.workspace_hash, versions.take().workspace_hash
+        return verdict, tree, tree != examined
 
     def _after_check(self, judged: Standing, verdict: Verdict, report: GateReport) -> Standing:
         claims = self._claims(verdict)
