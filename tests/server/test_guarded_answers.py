@@ -137,7 +137,7 @@ def test_the_state_is_shown_checked_and_moved_only_by_a_pass(team):
     http, path = team.server.http, "/sessions/shop/ann"
     assert "no session" in problem(http.get(path), 404)
     put = http.put(path, json={"logged_in": True, "cart_items": 3, "rules": ["No links."]}).json()
-    assert http.get(path).json() == put
+    assert http.get(path).json() == http.get(f"{path}/state").json() == put
     assert http.put(path, json=put).json()["state"] == {"logged_in": True, "cart_items": 3}
 
     team.says("Please sign in.", "Your cart now has 9 items.", "Your cart now has 4 items.")

@@ -187,7 +187,7 @@ def test_a_full_queue_refuses_and_what_waits_can_be_steered_or_cancelled(server,
     assert (full.status_code, full.headers["Retry-After"]) == (429, "5")
     assert submit(server, order, key) == steered
 
-    waiting = server.http.post(f"/tasks/{steered}/steer", json={"text": "Use tabs."}).json()
+    waiting = server.http.post(f"/tasks/{steered}/steer", json={"message": "Use tabs."}).json()
     assert (waiting["status"], waiting["owner"]) == ("running", "queued")
     assert server.http.post(f"/tasks/{dropped}/cancel").json()["status"] == "cancelled"
     until(hold.reached.is_set)

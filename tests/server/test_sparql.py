@@ -63,6 +63,7 @@ def test_rdflib_reads_it_as_a_store(server, method, form):
     assert len([*graph.subjects(rdflib.RDF.type, WX.Task)]) == 10
     assert str(graph.value(rdflib.URIRef(HUB.iri), WX.goal)) == HUB.goal
     assert graph.query("ASK { ?call wx:tool 'run' }").askAnswer
+    assert [int(row.n) for row in rdflib.Dataset(store).query(TASKS)] == [10]
     one = rdflib.Graph(store, identifier=rdflib.URIRef(PART.iri))
     assert [*map(str, one.objects(None, WX.goal))] == ["A part"]
 

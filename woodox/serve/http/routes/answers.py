@@ -107,7 +107,7 @@ def read_answer(id: str, _: Reader, service: Served) -> Any:
 @router.get("/sessions/{id:path}", response_model=SessionState)
 def read_session(id: str, _: Reader, service: Served, or_empty: bool = False) -> Any:
     """A session's Time, State, Process and Rules. With `or_empty`, an unused one is no 404."""
-    return service.answers.state(id, or_empty=or_empty).model_dump(mode="json")
+    return service.answers.state(_session(id), or_empty=or_empty).model_dump(mode="json")
 
 
 @router.put("/sessions/{id:path}", response_model=SessionState)
@@ -118,7 +118,12 @@ def set_session(
     service: Served,
 ) -> Any:
     """Replace a session's state, with the four parts or with flat variables."""
-    return service.answers.set_state(id, state).model_dump(mode="json")
+    return service.answers.set_state(_session(id), state).model_dump(mode="json")
+
+
+def _session(path: str) -> str:
+    """An id may hold slashes, so `ann/state` would otherwise be a session that nobody asks in."""
+    return path.removesuffix("/state")
 
 
 def _shown(guarded: Guarded) -> dict[str, Any]:

@@ -15,6 +15,8 @@ _QUERY = "application/sparql-query"
 _UPDATE = "application/sparql-update"
 _MOST_PARAMETERS = 1000
 _REPEATABLE = ("default-graph-uri", "named-graph-uri")
+# rdflib's `Dataset.query` sends this, and means the endpoint's own default graph.
+_RDFLIBS_DEFAULT = ("default-graph-uri", "urn:x-rdflib:default")
 _READ_ONLY = "That is an update, and the blackboard is read-only. Send a `query`."
 
 
@@ -84,6 +86,7 @@ def _posted(content_type: str, body: bytes) -> list[tuple[str, str]]:
 def _validated(pairs: Iterable[tuple[str, str]]) -> Asked:
     # A web form sends the fields that were left empty, too.
     given = [(name, text) for name, text in pairs if text or name == "query"]
+    given = [pair for pair in given if pair != _RDFLIBS_DEFAULT]
     lists = {key: [text for name, text in given if name == key] for key in _REPEATABLE}
     try:
         return Asked.model_validate({**dict(given), **lists})

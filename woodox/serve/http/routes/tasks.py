@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Path, Query, Response
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from woodox.runtime.result import TaskResult
 from woodox.serve.http.access import Reader, Runner, Served
@@ -26,7 +26,7 @@ class Denial(BaseModel, extra="forbid"):
 
 
 class Steer(BaseModel, extra="forbid"):
-    text: str
+    text: str = Field(validation_alias=AliasChoices("text", "message"))
 
 
 class Resuming(BaseModel, extra="forbid"):
