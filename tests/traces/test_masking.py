@@ -20,6 +20,11 @@ SECRETS = [
     *("AKIA" + RANDOM[:16].upper(), f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}", f"Bearer {RANDOM}"),
     *(f'"Authorization": "Basic {RANDOM}"', f"db://app:{RANDOM}@db", f'password = "{RANDOM}"'),
     *(f"secret: {RANDOM}", f"API_KEY={RANDOM}", f"?access_token={RANDOM}"),
+    *(f"whsec_{RANDOM}", f"ya29.{RANDOM}", f"SG.{RANDOM[:22]}.{RANDOM}abcdefg"),
+    *(f"https://hooks.slack.com/services/T1/B1/{RANDOM}", f"AccountKey={RANDOM}==;"),
+    *(f"Authorization: token {RANDOM}", f'curl -H "X-API-Key: {RANDOM}" x'),
+    *(f"Cookie: a=b; id={RANDOM}", f"login --password {RANDOM} now", f"run --api-key={RANDOM} x"),
+    *(f"curl -s -u bob:{RANDOM} x", f"mysql -uroot -p{RANDOM} db"),
 ]
 
 
@@ -45,6 +50,18 @@ def test_a_secret_is_masked_in_any_one_field(secret, monkeypatch):
     kept = json.dumps(asdict(stored(Trace("test", "key", steps, text, extra={"env": text}))))
     assert RANDOM[:12].lower() not in kept.lower()
     assert kept.count("[masked:imported]") >= 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("login --password $PASSWORD1", "run --token ./token1.txt", "--max-tokens 10000000"),
+        *("curl -u bob:$PASS1234 x", "mysql -p database1", "X-API-Key: <your-key-1>"),
+        *("docker run -u 1000:10000000 x", "mkdir -p mysql2024", "Cookie: theme=dark"),
+    ],
+)
+def test_what_only_stands_where_a_secret_might_is_kept(text):
+    assert stored(Trace("test", "key", [Step("user", text)])).steps[0].text == text
 
 
 def test_a_value_is_masked_for_its_name_and_its_neighbours_stay():

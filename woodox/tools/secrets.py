@@ -17,7 +17,7 @@ _SECRET_NAME = re.compile(
 )
 _SHORTEST = 8
 _MASK = re.compile(r"\[masked:[0-9a-f]{8}\]")
-_NAMED = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret[_-]?key|secret|token|passw(?:or)?d)"
+_NAMED = r"(?:(?:api|access|private|secret)[_-]?key|secret|token|passw(?:or)?d)"
 # A key may follow an escaped line end, in JSON or a repr, or the sign of a diff's line.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 # Words joined as programmers join them: `sha256_digest`, `Ed25519PrivateKey`, `self.token2`.
@@ -28,6 +28,8 @@ _IDENTIFIER = (
 
 _QUOTE = r"[\\\"']"
 _DIGIT = r"[\d\x80-\xff]"
+# In a header or on a command line, where the place says that it is a secret.
+_VALUE = rf"(?![$<{{%]|{_IDENTIFIER})((?=[^\s\"';]{{0,200}}\d)[^\s\"'\\;,()`]{{8,2000}}+)(?!\()"
 
 # Each pattern's group is the secret. Its sign is found wherever the pattern is, also once the text
 # is escaped as JSON, and lets most text skip the pattern.
@@ -46,9 +48,15 @@ _KINDS = [
             _START + r"((?:github_pat_|glpat-|pypi-Ag)[\w-]{20,})",
         ),
         (
-            "(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{12}",
-            _START + r"((?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})",
+            "(?:hf_|npm_|gsk_|xai-|whsec_)[A-Za-z0-9]{12}",
+            _START + r"((?:hf_|npm_|gsk_|xai-|whsec_)[A-Za-z0-9]{30,})",
         ),
+        (r"ya29\.|SG\.", _START + r"(ya29\.[\w.-]{30,}|SG\.[\w-]{22}\.[\w-]{43})"),
+        (
+            r"hooks\.slack\.com/services/|discord\.com/api/webhooks/",
+            r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{30,})",
+        ),
+        ("(?:Account|SharedAccess)Key=", r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{30,}=*)"),
         ("A[KS]IA", _START + r"(A[KS]IA[0-9A-Z]{16})\b"),
         ("AIza", _START + r"(AIza[\w-]{35})"),
         ("xox[abeprs]-", _START + r"(xox[abeprs]-[\w-]{10,})"),
@@ -58,6 +66,22 @@ _KINDS = [
             rf"(?i)authorization{_QUOTE}*: ?{_QUOTE}*basic ",
             r"(?i)authorization[\"']?: ?[\"']?basic ([A-Za-z0-9+/]{8,}=*)",
         ),
+        (
+            rf"(?i)(?:authorization{_QUOTE}*: ?{_QUOTE}*token|-(?:key|token):) ",
+            r"(?i)(?:authorization[\"']?: ?[\"']?token|\b(?:x-[a-z-]{1,30}|api|private)"
+            rf"-(?:key|token):) {_VALUE}",
+        ),
+        (
+            rf"(?i)cookie{_QUOTE}*: ?{_QUOTE}*[^\s=]+=",
+            r"(?i)cookie[\"']?: ?[\"']?([\w.-]{1,100}=(?![$<{%])(?=[^\r\n\"']{0,200}\d)"
+            r"[^\r\n\"'\\]{16,4000})",
+        ),
+        (rf"(?i)-{_NAMED}[ =]", rf"(?i)--(?:[a-z]{{1,20}}-)?{_NAMED}[ =][\"']?(?![~.]?/){_VALUE}"),
+        (
+            "curl .* -(?:u|-user) |curl -(?:u|-user) ",
+            rf"curl (?:[^\n]{{0,300}}? )?-(?:u|-user) [\"']?[^\s:]{{1,100}}:{_VALUE}",
+        ),
+        ("mysql.* -p", rf"mysql[^\n|;&]{{0,200}}? -p[\"']?{_VALUE}"),
         (r"://[^\s:/@]*:[^\s/@\"]+@", r"://[^\s:/@]{0,100}:(?![$<{%])([^\s/@\"']{3,200})@"),
         (
             rf"(?i){_NAMED}{_QUOTE}* *[:=] *{_QUOTE}+[^\s\"']*{_DIGIT}",
