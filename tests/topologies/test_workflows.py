@@ -241,6 +241,19 @@ def test_ignored_and_oversized_files_are_carried_over_and_none_is_lost(tmp_path,
     assert not (ran.workspace / "woodox.toml").exists()
 
 
+def test_a_step_may_only_make_a_folder(tmp_path):
+    scripts = {name: [shell(f"mkdir -p {name}/logs"), "Done."] for name in "ab"}
+    job = workflow(step("a", "test -d a/logs"), step("b")) | {"checks": ["test -d b/logs"]}
+    ran = run(tmp_path, {}, scripts, job)
+    assert ran.status == "completed" and (ran.workspace / "a/logs").is_dir()
+
+
+def test_a_folder_that_the_check_makes_is_no_work(tmp_path):
+    job = workflow(step("a", "mkdir -p out"))
+    ran = run(tmp_path, {}, {"a": [shell("ls"), "Done.", *[shell("pwd"), "Done."] * 4]}, job)
+    assert ran.status != "completed"
+
+
 def test_without_a_sandbox_each_step_still_has_its_own_copy(tmp_path, monkeypatch):
     monkeypatch.setattr("woodox.runtime.depot.why_no_sandbox", lambda: "it is switched off")
     at_once = together(2)

@@ -74,6 +74,9 @@ class SandboxBench:
         self._unlisted = self._versions.snapshots.unlisted()
         return self._unlisted
 
+    def made_folders(self) -> list[str]:
+        return self._versions.made_folders()
+
     def search(self, words: Collection[str], *, at_start: bool = False) -> list[str]:
         return self._versions.snapshots.search(self._tree(at_start), words)
 

@@ -9,8 +9,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from woodox.memory.snapshots.authorship import written_between
+from woodox.memory.snapshots.authorship import is_within, written_between
 from woodox.memory.snapshots.history import log_snapshot, pick_up
+from woodox.memory.snapshots.listing import Unlisted
 from woodox.memory.snapshots.taking import FileChange, Snapshots, Written
 from woodox.memory.store import Store
 from woodox.memory.task_graph import TaskGraph
@@ -117,6 +118,17 @@ class Versions:
             self._changes = span, self.snapshots.changes(*span)
         return self._changes[1]
 
+    def made_folders(self) -> list[str]:
+        """The empty ones that date from a call of Do's. A check may make folders too."""
+        writers = (call for call in self._calls() if call.tool not in WRITES_NOTHING)
+        calls = [self._graph.get(call.iri, ToolCall) for call in writers]  # With their ends.
+        return [
+            path
+            for path in self.snapshots.empty_folders()
+            if (found := Unlisted.at(self.snapshots.workspace / path))
+            and _role_at(found.changed, calls) == "do"
+        ]
+
     def diff(self) -> str:
         span = self.start.workspace_hash, self.latest.workspace_hash
         return self.snapshots.diff(*span) if span[0] != span[1] else ""
@@ -179,3 +191,12 @@ def _checking_since(calls: Sequence[ToolCall]) -> float:
         if call.role == "check" and call.tool not in WRITES_NOTHING:
             since = call.created_at.timestamp()
     return since
+
+
+def _role_at(stamp: int, calls: Sequence[ToolCall]) -> str | None:
+    """Whose call was under way at that file time."""
+    for call in calls:
+        ended = call.ended_at_time
+        if ended and is_within(stamp, call.created_at.timestamp(), ended.timestamp()):
+            return call.role
+    return None

@@ -13,22 +13,23 @@ _TICK = 0.02
 _TICK_IN_WHOLE_SECONDS = 2
 
 
+def is_within(nanoseconds: int, began: float, ended: float) -> bool:
+    tick = _TICK if nanoseconds % 10**9 else _TICK_IN_WHOLE_SECONDS
+    return nanoseconds > 0 and began - tick <= nanoseconds / 1e9 <= ended
+
+
 def written_between(
     written: Mapping[str, Written], workspace: Path, began: float, ended: float
 ) -> dict[str, Written]:
-    def is_within(nanoseconds: int) -> bool:
-        tick = _TICK if nanoseconds % 10**9 else _TICK_IN_WHOLE_SECONDS
-        return nanoseconds > 0 and began - tick <= nanoseconds / 1e9 <= ended
-
     absent = (path for path, file in written.items() if not file.stamp.exists)
-    removed = {path for path in absent if is_within(_removed_by(workspace, path))}
+    removed = {path for path in absent if is_within(_removed_by(workspace, path), began, ended)}
     # A file keeps its times when its folder is moved.
     moved = {path.rpartition("/")[2] for path in removed}
     return {
         path: file
         for path, file in written.items()
         if path in removed
-        or is_within(file.stamp.changed)
+        or is_within(file.stamp.changed, began, ended)
         or (0 < file.stamp.changed / 1e9 < began and path.rpartition("/")[2] in moved)
     }
 

@@ -133,6 +133,14 @@ class Listing:
                 found[path] = file
         return found
 
+    def empty_folders(self, known: Collection[str]) -> Iterator[str]:
+        for path in self.left_out(known):
+            if not self.never_lists(path) and is_direct(self._workspace / path):
+                for top, folders, files in os.walk(self._workspace / path):
+                    if not (folders or files):
+                        yield os.path.relpath(top, self._workspace)
+                    folders[:] = [name for name in folders if not self.never_lists(name)]
+
     def _topmost(self, known: Collection[str]) -> Iterator[str]:
         listed = self.paths(known) | self._ours
         folders = folders_of(listed)

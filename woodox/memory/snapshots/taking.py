@@ -177,6 +177,9 @@ class Snapshots:
         """
         return self.marks.files()
 
+    def empty_folders(self) -> list[str]:
+        return sorted(self._listing.empty_folders(self._counted))
+
     def search(self, tree: str, words: Collection[str]) -> list[str]:
         """The text files that hold any of `words`."""
         feed = "\n".join(word for word in words if word.strip()).encode(errors="replace")

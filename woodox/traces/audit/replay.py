@@ -94,6 +94,9 @@ class Replay:
     def unlisted(self) -> dict[str, Unlisted]:
         return {}
 
+    def made_folders(self) -> list[str]:
+        return []
+
     def search(self, words: Collection[str], *, at_start: bool = False) -> list[str]:
         texts = {path: self.read(path, at_start=at_start) for path in self.known.touched}
         return [path for path, text in texts.items() if any(word in text for word in words)]

@@ -54,6 +54,9 @@ class Bench(Protocol):
     def unlisted(self) -> dict[str, Unlisted]:
         """The files that no snapshot holds, with those that Do wrote marked."""
 
+    def made_folders(self) -> list[str]:
+        """The empty folders that Do made, which no snapshot holds either."""
+
     def search(self, words: Collection[str], *, at_start: bool = False) -> list[str]:
         """The files that hold any of `words`."""
 

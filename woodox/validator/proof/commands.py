@@ -28,7 +28,7 @@ def judge_command(bench: Bench, command: str, audit: Audit, *, needs_change: boo
     if needs_change and (objection := audit.idle_tests(run)):
         return objection
     needs_change = needs_change and command.strip() != _WAIVER
-    if needs_change and not bench.changes() and not _shows_unlisted_work(run, audit):
+    if needs_change and not bench.changes() and not _shows_unlisted_work(run, audit, bench):
         reason = "It passes, but nothing was changed, so it passed before the work too."
         return Finding("unknown", reason, [run.iri], "Make the change that the goal asks for.")
     if touched := [edit.path for edit in audit.changes.touched]:
@@ -37,8 +37,10 @@ def judge_command(bench: Bench, command: str, audit: Audit, *, needs_change: boo
     return Finding("passed", "It exits 0.", [run.iri])
 
 
-def _shows_unlisted_work(run: Run, audit: Audit) -> bool:
-    """Work may leave no mark on a snapshot: a commit, an ignored file, a path outside."""
+def _shows_unlisted_work(run: Run, audit: Audit, bench: Bench) -> bool:
+    """Work may leave no mark on a snapshot: a commit, an ignored file, a folder, a path outside."""
     if _RUNS_TESTS.search(_SHELL_TEST.sub("", run.command)):
         return False
-    return bool(_LOOKS_ELSEWHERE.search(run.command)) or audit.changes.wrote_unlisted
+    if _LOOKS_ELSEWHERE.search(run.command) or audit.changes.wrote_unlisted:
+        return True
+    return any(name in run.command for path in bench.made_folders() for name in path.split("/"))

@@ -87,9 +87,9 @@ class Examiner:
 
     def _changed(self) -> Finding:
         paths = [path for path, _, _ in self._bench.changes()]
-        # A step may be a build, whose files git ignores.
+        # A step may be a build, whose files git ignores, or may only make a folder.
         if not paths and any(criterion.method == "merged" for criterion in self._criteria):
-            paths = written_by_do(self._bench.unlisted())
+            paths = written_by_do(self._bench.unlisted()) or self._bench.made_folders()
         if not paths:
             return Finding(
                 "failed", "Nothing was changed.", [self._bench.snapshot], "Make the change."
