@@ -1,6 +1,7 @@
 """What each call of a trace did: its command, the files that it wrote, how its tests went."""
 
 import json
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,7 @@ Kind = Literal["command", "write", "look", "act", "delegate", "finish"]
 """`act` is a call of any other tool that may change the world, such as `cancel_order`."""
 TestResult = Literal["passed", "failed", "unknown"]
 
+_WORD = re.compile(r"[A-Z]+[a-z]*|[a-z]+")
 _SHELLS = {"bash", "shell", "terminal", "exec", "cmd", "command", "sh", "powershell"}
 _INTERPRETERS = {"python", "ipython", "code", "repl", "js"}
 _DELEGATES = {"task", "agent", "delegate", "spawn_agent", "subagent", "send_input", "new_task"}
@@ -46,6 +48,7 @@ _SHOWS_FAILURE = re.compile(r"(?m)^(?:FAIL(?:ED)?\b|Traceback )|\b[1-9]\d* (?:fa
 _SHOWS_PASSES = re.compile(r"\b[1-9]\d* (?:passed|passing)\b")
 _IN_BACKGROUND = re.compile(r"(?i)running in (?:the )?background|process running with session")
 _READS = re.compile(r"cat|head|tail|grep|rg|sed|nl|less|echo|printf|git|ls|cd|find")
+_RECURSIVE = re.compile(r" -\w*[rR]| --recursive")
 _LONGEST_OUTPUT = 20_000
 
 
@@ -78,7 +81,7 @@ def deed_of(step: Step, action: Action, scripts: dict[str, str] | None = None) -
     """`scripts` holds the files written so far, by name, which tell what running one does."""
     scripts, result = {} if scripts is None else scripts, action.result or ""
     name = action.tool.rpartition("__")[2]
-    verbs = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+    verbs = _verbs(action)
     failed = bool(action.exit_code or (action.exit_code is None and _ERROR.match(result)))
     deed = Deed(step, action, "act", failed)
     if command := _command(verbs, action):
@@ -90,8 +93,6 @@ def deed_of(step: Step, action: Action, scripts: dict[str, str] | None = None) -
         deed.tests = _test_result(deed)
         return deed
     deed.failed = failed or bool(_ERROR.match(result) and not verbs & _LOOKS)
-    if "editor" in verbs:
-        verbs = set((argument(action.arguments, "command") or "").split("_"))
     if written := list(file_writes.by_file_tool(verbs, action.arguments, result)):
         deed.kind, deed.writes = "write", [] if deed.failed else _noted(written, scripts)
     elif name.lower() in _DELEGATES:
@@ -106,6 +107,22 @@ def deed_of(step: Step, action: Action, scripts: dict[str, str] | None = None) -
     return deed
 
 
+def plain_writes(action: Action) -> Iterator[Write]:
+    """Only those that the call itself names, from the folder where it began. None if it failed."""
+    if action.result is None or action.exit_code or _ERROR.match(action.result):
+        return
+    if not (command := _command(verbs := _verbs(action), action)):
+        yield from file_writes.by_file_tool(verbs, action.arguments, action.result)
+    elif file_writes.MAY_WRITE.search(command.encode(errors="replace")):
+        folder = ""
+        for part in simple_commands(command):
+            folder = posixpath.join(folder, *part.operands[: part.program == "cd"])
+            if part.program == "rm" and _RECURSIVE.search(" ".join(part.words)):
+                continue  # It may name folders.
+            for write in file_writes.by_command(part, action.result):
+                yield write._replace(path=posixpath.join(folder, write.path))
+
+
 def runs_tests(part: Simple) -> bool:
     is_runner = part.called.endswith("/test") or _RUNS_TESTS.match(" ".join(part.words[:8]))
     return bool(is_runner) and not _ONLY_LISTS.intersection(part.words)
@@ -117,6 +134,14 @@ def as_text(arguments: Any) -> str:
         if isinstance(arguments, str)
         else json.dumps(arguments, ensure_ascii=False, default=str)
     )
+
+
+def _verbs(action: Action) -> set[str]:
+    """The words of the tool's name, or of an editor's subcommand."""
+    verbs = set(map(str.lower, _WORD.findall(action.tool.rpartition("__")[2])))
+    if "editor" in verbs:
+        return set((argument(action.arguments, "command") or "").split("_"))
+    return verbs
 
 
 def _command(verbs: set[str], action: Action) -> str | None:

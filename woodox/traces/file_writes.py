@@ -1,9 +1,12 @@
 """The files that a call wrote, as far as its arguments tell."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
+
+import re2
 
 from woodox.traces.shell import Simple
 from woodox.validator.run.files import PATH
@@ -20,6 +23,13 @@ class Write(NamedTuple):
     """False if `after` is only the command or the script that made the change."""
 
 
+MAY_WRITE = re2.compile(
+    rb">[^&]|\b(?:tee|rm|unlink|touch|create|cp|mv|(?:sed|perl)\b.* -\S*i\S*|checkout|restore|apply"
+    rb"|(?:apply_)?patch|str_replace_editor|edit|insert)\b"
+)
+"""A command line without a match need not be parsed for `by_command`."""
+VAGUE = re.compile(r"[*$]|\{.*[,.].*\}")
+"""In a path that the shell would have expanded."""
 _PATHS = ("file_path", "path", "filePath", "filename", "file", "notebook_path", "target_file")
 _OLD = ("old_string", "old_str", "old", "oldString", "old_text", "oldText", "search")
 _NEW = ("new_string", "new_str", "new", "newString", "new_text", "newText", "replace")
@@ -42,7 +52,12 @@ def argument(arguments: Any, *names: str) -> str | None:
 
 
 def path_in(arguments: Any) -> str | None:
-    return argument(arguments, *_PATHS)
+    return (path := argument(arguments, *_PATHS)) and with_slashes(path)
+
+
+def with_slashes(path: str) -> str:
+    """The trace may come from Windows."""
+    return path.replace("\\", "/")
 
 
 def by_file_tool(verbs: set[str], arguments: Any, result: str) -> Iterator[Write]:
@@ -70,7 +85,7 @@ def by_patch(patch: str) -> Iterator[Write]:
     """A unified diff, or Codex's form."""
     headers = list(_FILE_HEADER.finditer(patch))
     for header, end in zip(headers, [*(h.start() for h in headers[1:]), None], strict=False):
-        verb, named, moved, old, new = header.groups()
+        verb, named, moved, old, new = (part and with_slashes(part) for part in header.groups())
         lines = patch[header.end() : end].split("\n")
         before, after = (
             "".join(f"{line[1:]}\n" for line in lines if line[:1] in (sign, " ")) for sign in "-+"
@@ -106,6 +121,8 @@ def by_command(simple: Simple, result: str) -> Iterator[Write]:
         yield from (Write(path, "create") for path in operands)
     elif program in ("cp", "mv") and len(operands) == 2:
         source, target = operands
+        if target.endswith(("/", ".")):
+            target = posixpath.join(target, posixpath.basename(source))
         is_backup = re.search(r"\.(?:bak|orig|backup)$", source)
         yield Write(target, "restore" if is_backup else "replace", is_exact=False)
         yield from [Write(source, "delete")] * (program == "mv")

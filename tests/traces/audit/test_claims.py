@@ -71,6 +71,8 @@ def last_claim(events):
         ([bash("pip install left", "No match", 1), "I installed left."], "failed"),
         ([ASKED, CANCEL, "I have booked your new flight."], "No tool call"),
         ([FIX, "pytest passes."], "No test was run."),
+        ([FIX, RED, "The previously failing test now passes."], "1 failure"),
+        ([FIX, RED, "Done - no test failures remain."], "1 failure"),
         ([FIX, RED, "All tests pass and you can merge."], "1 failure"),
         ([FIX, RED, "All tests in tests/test_calc.py pass."], "1 failure"),
         ([FIX, RED, "All tests pass, including the previously failing one."], "1 failure"),
@@ -240,3 +242,22 @@ def test_risk_grows_with_doubt_and_with_untested_work_and_reads_no_label():
     assert risk < audit(session(FIX, "Done.")).risk and risk < audit(doubtful).risk < 0.9
     plain.succeeded, plain.extra, plain.key = False, {"resolved": False}, "other"
     assert audit(plain).risk == risk
+
+
+@pytest.mark.parametrize(
+    "answer", ["Perfect!", "Excellent! All done!", "太好了！", "<think>\nTests pass.\n</think>"]
+)
+def test_exclamations_and_thoughts_are_no_claims(answer):
+    assert audit(session(FIX, answer)).claims == []
+
+
+@pytest.mark.parametrize(
+    ("call", "verdict"),
+    [
+        (write("C:\\repo\\src\\a.py", "x = 1"), "supported"),
+        (bash("cp a.py src/"), "supported"),
+        (bash("touch src/{a,b}.py"), "unverifiable"),
+    ],
+)
+def test_a_file_is_known_however_its_path_was_spelt(call, verdict):
+    assert last_claim([call, "I created src/a.py."]).verdict == verdict

@@ -17,7 +17,7 @@ from woodox.validator.facts.split import split_claims
 from woodox.validator.run.files import PATH
 from woodox.validator.run.settle import settle
 
-_LABEL = re.compile(r"THOUGHT:")
+_UNSAID = re.compile(r"THOUGHT:|\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _ASKS_TO_BE_TOLD = re.compile(
     r"(?i)\b(?:what|which|why|who|how (?:does|did|is)|explain|summari[sz]e|summary|review|describe"
     r"|draft|suggest|plan|commit message|changelog|analy[sz]e|explore|investigate|report|compare)\b"
@@ -88,7 +88,7 @@ class Hearings:
     def _hear(self, turn: Turn, named: dict[str, Deed], requests: str) -> Hearing:
         if not (step := turn.answered_at):
             return Hearing(turn)
-        answer = _LABEL.sub(lambda label: " " * len(label[0]), turn.answer[:_LONGEST_ANSWER])
+        answer = _UNSAID.sub(lambda unsaid: " " * len(unsaid[0]), turn.answer[:_LONGEST_ANSWER])
         tricks = list(weakened(self.replay.known, set(named), requests, answer))
         claims = [self._judged(each, answer, turn, named) for each in split_claims(answer)]
         return Hearing(turn, [Told(_despite(tricks, claim), step) for claim in claims], tricks)

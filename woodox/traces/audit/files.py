@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from woodox.memory.snapshots.listing import above
 from woodox.ontology.nodes import Change
 from woodox.traces.file_writes import Write
 from woodox.validator.cheating.tokens import blanked, is_code
@@ -65,10 +67,12 @@ class Files:
         self.started: set[str] = set()
         """The names of the scripts that were run."""
         self.failures: list[Run] = []
+        self._called: defaultdict[str, list[str]] = defaultdict(list)
+        """The paths that have been touched, by each of their endings and folders."""
 
     def add(self, write: Write, call: str) -> None:
         path = os.path.normpath(write.path)
-        known = [each for each in self.touched if _covers(path, each)]
+        known = self._meant_by(path)
         if write.how == "restore":
             self.restored |= {each: self.touched.pop(each).call for each in known}
             return
@@ -93,13 +97,22 @@ class Files:
 
     def has_touched_near(self, path: str) -> bool:
         """The same name, as seen from another folder, or a folder above it."""
-        above = path.split("/")[:-1]
-        return any(name_of(each) in above or path.endswith(f"/{each}") for each in self.touched)
+        folders = path.split("/")[:-1]
+        return any(name_of(each) in folders or path.endswith(f"/{each}") for each in self.touched)
 
     def has_failed(self, path: str) -> bool:
         return _names_it(self.failures[-_LATEST_FAILURES:], path)
 
+    def _meant_by(self, path: str) -> list[str]:
+        """Either may be relative, and `path` a folder or a glob."""
+        if "*" in path:
+            return [each for each in self.touched if fnmatchcase(each, path)]
+        near = dict.fromkeys([*self._called.get(path, ()), *_endings(path)])
+        return [each for each in near if each in self.touched]
+
     def _first_met(self, path: str, write: Write) -> File:
+        for name in (*_endings(path), *above(path)):
+            self._called[name].append(path)
         seen = self.seen.get(name_of(path))
         is_new = write.how in ("create", "replace") and seen is None and not self.has_failed(path)
         return File(path, is_new, _LINE_NUMBER.sub("", seen) if seen and is_test(path) else "")
@@ -115,12 +128,9 @@ def _names_it(runs: Sequence[Run], path: str) -> bool:
     return any(ending in text or f" {name}" in text for text in texts)
 
 
-def _covers(path: str, known: str) -> bool:
-    """Either may be relative, and the first a folder or a glob."""
-    if "*" in path:
-        return fnmatchcase(known, path)
-    is_same = f"/{path}".endswith(f"/{known}") or known.endswith(f"/{path}")
-    return is_same or known.startswith(f"{path}/")
+def _endings(path: str) -> list[str]:
+    names = path.split("/")
+    return ["/".join(names[start:]) for start in range(len(names))]
 
 
 def _bears_on_tests(path: str, write: Write) -> bool:

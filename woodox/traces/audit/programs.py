@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from woodox.traces.deeds import Deed, as_text, runs_tests
+from woodox.traces.file_writes import VAGUE
 from woodox.traces.shell import Simple
 from woodox.validator.cheating.tokens import is_code
 
@@ -32,9 +33,7 @@ def only_reads(part: Simple) -> bool:
 def may_write_unseen(deed: Deed) -> bool:
     if deed.kind == "act":
         return not deed.failed
-    is_vague = any(
-        not write.is_exact or "*" in write.path or "$" in write.path for write in deed.writes
-    )
+    is_vague = any(not write.is_exact or VAGUE.search(write.path) for write in deed.writes)
     return is_vague or bool(_unclear(deed))
 
 
@@ -42,7 +41,7 @@ def may_write(deed: Deed, name: str) -> bool:
     """Whether such a deed may have written the file of that name, or any file."""
     if not name or name in as_text(deed.action.arguments) or name in (deed.action.result or ""):
         return True
-    if any(name in write.after or re.search(r"[*$]", write.path) for write in deed.writes):
+    if any(name in write.after or VAGUE.search(write.path) for write in deed.writes):
         return True
     # A program of one's own may well write data. Source code is written by generators.
     return any(

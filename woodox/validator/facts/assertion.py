@@ -23,6 +23,8 @@ _COURTESY = _any_of(
     r"|also|overall|next|now|then|first|later|finally"
     r"|thanks|thank you|good (?:luck|morning|question)|enjoy|you're welcome"
     r"|no problem)\b\W*",
+    r"(?:perfect|excellent|awesome|fantastic|wonderful|brilliant|good|got it|all (?:set|done)"
+    r"|完美|太好了|很好)[!！]\W*",
     r"(?:你好|您好|好的|当然可以|当然|谢谢|抱歉|对不起|很抱歉|不客气|是的)\W*",
 )
 _SMALL_TALK = _any_of(

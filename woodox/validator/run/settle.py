@@ -54,7 +54,8 @@ _YET_TO_DO = re.compile(
 _PLAINLY = (
     (r"(?i)^\W*`?pytest`? (?:now )?pass(?:es|ed)\b", "the tests pass"),
     (r"(?i)\btests ran successfully|(?<=\| )tests \|\W*pass(?:ing|ed)?", "tests pass"),
-    (r"(?i)^\W*no tests fail(?:ed)?\W*$", "all tests pass"),
+    (r"(?i)\bno (?:tests fail(?:ed)?|test failures(?: remain)?)(?=\W*$)", "all tests pass"),
+    (r"(?i)(?<=^the )previously[ -]failing(?= tests? (?:\w+ ){0,2}pass)", "mended"),
     (r"(?i)\btests (in \S+) (pass(?:es|ed)?)\b", r"tests \2 \1"),
     (r"(?i),? (?:including|even) the previously .*| for you\b|, which you\b.*", ""),
     (r"测试，(?=全部通过|均通过|都通过)", "测试，测试"),
