@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -191,3 +192,18 @@ def test_a_path_and_its_task_name_the_same_masked_trace(tmp_path, store):
         assert trace.steps[1].actions[0].result == "Use [masked:imported]"
     with pytest.raises(UsageError, match="no file or folder"):
         next(traces_named(store, ["last", "gone.json"], pytest.fail))
+
+
+def test_labelled_rows_that_did_the_same_are_each_a_run(tmp_path, store):
+    rows = [{"messages": chat(), "resolved": n > 0, "sample": n} for n in (0, 1, 2, 2)]
+    for count, added in ((2, 2), (4, 1)):
+        (file := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows[:count])))
+        counts = import_traces(store, [file]).counts
+        assert (counts.new_tasks, counts.grown_tasks) == (added, 0)
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_an_archive_is_refused_and_not_half_read(tmp_path, folder, store, kind):
+    archive = shutil.make_archive(str(tmp_path / "all"), kind, folder)
+    with pytest.raises(UsageError, match="Unpack it"):
+        import_traces(store, [archive])

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Sequence
 
 from woodox.text import shared_length
+from woodox.traces.formats.rows import outcome_of
 from woodox.traces.trace import Extra, Step, Trace
 
 _NAMING_COLUMNS = (
@@ -54,6 +55,9 @@ class Keys:
         names = [(n, row[n]) for row in (trace.extra, *rows) for n in _NAMING_COLUMNS if n in row]
         opening = trace.steps[: _opening_length(trace.steps, is_named=bool(names))]
         key = digest(names, *said[: len(opening)], *(step.at for step in opening))
+        # Rows with an outcome are each a run, though a model may well do the same twice.
+        if any(outcome_of(row) is not None for row in (trace.extra, *rows)):
+            said.append(digest(trace.extra, *rows))
         marks = b"".join(zlib.crc32(text.encode()).to_bytes(_MARK_SIZE) for text in said)
         while True:
             other = self._marks.setdefault(key, marks)

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ MAX_PACKING_RATIO = 250
 """Real traces pack 3 to 30 times."""
 _CHUNK = 64 * 1024
 _GZIP_MARK = b"\x1f\x8b"
+_ARCHIVE = re.compile(rb"PK\x03\x04|.{256}\0ustar", re.DOTALL)
 
 
 class Unreadable(Exception):
@@ -91,6 +93,8 @@ def unpacked(
         stream = _stream(stored(file))
         if stream.peek().startswith(_GZIP_MARK):
             stream = _stream(inflated(stream))
+        if _ARCHIVE.match(stream.peek()):
+            raise Unreadable("it is an archive. Unpack it, and import the folder")
         encoding = json.detect_encoding(stream.peek()[:4])
         if encoding != "utf-8":
             text = codecs.iterdecode(iter(stream.read1, b""), encoding, "replace")
