@@ -41,6 +41,14 @@ def test_anthropic_blocks_and_cached_tokens(tmp_path):
     assert (trace.steps[2].reasoning, trace.steps[2].model) == ("Hm.", "m")
 
 
+@pytest.mark.parametrize("spelt", [float, str])
+@pytest.mark.parametrize("sample", [samples.anthropic, samples.openhands])
+def test_whole_numbers_may_be_spelt_as_a_data_frame_saves_them(tmp_path, sample, spelt):
+    plain = read_one(tmp_path, sample())
+    other = read_one(tmp_path, json.loads(json.dumps(sample()), parse_int=spelt))
+    assert (tokens(other), outcomes(other)) == (tokens(plain), outcomes(plain))
+
+
 def test_atif_does_not_count_copied_context(tmp_path):
     trace = read_one(tmp_path, samples.atif())
     assert [(step.text, step.cost, step.model) for step in replies(trace)] == [

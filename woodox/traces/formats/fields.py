@@ -71,6 +71,10 @@ def take_int(record: Json, *names: str) -> int | None:
     return None
 
 
+def peek_int(record: Json, name: str) -> int | None:
+    return take_int({name: record.get(name)}, name)
+
+
 def take_cost(record: Json, *names: str) -> float | None:
     for name in names:
         if type(value := record.get(name)) in (int, float) and 0 <= record[name] < _LARGEST:
@@ -105,8 +109,8 @@ def take_usage(step: Step, usage: Json) -> None:
     """OpenAI counts cached tokens in with the input. Anthropic counts them beside it."""
     step.input_tokens = take_int(usage, "prompt_tokens")
     if step.input_tokens is None and (fresh := take_int(usage, "input_tokens")) is not None:
-        cached = usage.get("cache_read_input_tokens"), usage.get("cache_creation_input_tokens")
-        step.input_tokens = fresh + sum(n for n in cached if type(n) is int and 0 < n < _LARGEST)
+        cached = (peek_int(usage, f"cache_{use}_input_tokens") for use in ("read", "creation"))
+        step.input_tokens = fresh + sum(n for n in cached if n and n > 0)
     step.output_tokens = take_int(usage, "completion_tokens", "output_tokens")
     if step.cost is None:
         step.cost = take_cost(usage, "cost")

@@ -11,6 +11,7 @@ from woodox.traces.formats.fields import (
     merge,
     objects,
     peek,
+    peek_int,
     peek_text,
     rest,
     take_cost,
@@ -99,8 +100,7 @@ class _Run:
         else:
             action = Action(tool, event.pop("args", {}), call_id=call_id or None)
         action.at = at
-        number = event.get("id")
-        self._causes[number if type(number) is int else None] = self._talk.call(step, action)
+        self._causes[peek_int(event, "id")] = self._talk.call(step, action)
         self._charge(step, event)
         merge(action.extra, event)
 
@@ -126,8 +126,12 @@ class _Run:
             step.cost, self._spent = (step.cost or 0) + total - self._spent, total
 
     def add_observation(self, event: Json, index: int) -> None:
-        kind, cause, details = event["observation"], event.get("cause"), inner(event, "extras")
-        action = self._causes.get(cause) if type(cause) is int else None
+        kind, cause, details = (
+            event["observation"],
+            peek_int(event, "cause"),
+            inner(event, "extras"),
+        )
+        action = self._causes.get(cause) if cause is not None else None
         if action is None and (cause is None) and kind != "error":
             action = self._talk.waiting(peek_text(event, "tool_call_metadata", "tool_call_id"))
         if kind in _HOUSEKEEPING:
