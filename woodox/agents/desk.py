@@ -82,6 +82,10 @@ class Desk:
         return [self.graph.get(iri, Criterion) for iri in self.frame().why]
 
     def is_led(self, role: Role) -> bool:
-        if role == "do" and self.settings.has_outside_agent:
-            return False
-        return self.models[role].is_small if self.settings.lead is None else self.settings.lead
+        return is_led(role, self.settings, self.models)
+
+
+def is_led(role: Role, settings: Settings, models: Mapping[Role, Model]) -> bool:
+    if role == "do" and settings.has_outside_agent:
+        return False
+    return models[role].is_small if settings.lead is None else settings.lead
