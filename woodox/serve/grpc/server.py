@@ -95,7 +95,7 @@ def _reflection() -> dict[str, Door]:
 
     async def answer(_: Caller, sent: AsyncIterator[bytes]) -> AsyncGenerator[Message, None]:
         requests = (parsed(reflection_pb2.ServerReflectionRequest, data) async for data in sent)
-        async for reply in servicer.ServerReflectionInfo(requests, None):
+        async for reply in servicer.ServerReflectionInfo(requests, None):  # type: ignore[attr-defined]
             yield reply
 
     return {

@@ -64,8 +64,9 @@ class GrpcCollector:
 
     def send(self, request: bytes) -> None:
         metadata = tuple(self._target.headers.items())
+        export: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(_EXPORT)
         try:
-            self._channel.unary_unary(_EXPORT)(request, self._target.seconds, metadata)
+            export(request, self._target.seconds, metadata)
         except grpc.RpcError as error:
             kind = Busy if (code := error.code().name) in _PASSING_CODES else WoodoxError
             raise kind(f"The call to the collector ended as {code}.") from error
