@@ -186,6 +186,18 @@ def test_the_variable_names_the_server_unless_a_flag_names_a_store(cli, team, ta
     assert "no task" in cli("undo", "last", "--store", "own").err
 
 
+def test_an_admin_manages_the_servers_tokens(cli, team, monkeypatch):
+    monkeypatch.setenv("WOODOX_SERVER", team.url)
+    made = cli("tokens", "create", "cy", "--scope", "run").out.strip()
+    with monkeypatch.context() as as_cy:
+        as_cy.setenv("WOODOX_TOKEN", made)
+        assert [cli("tasks").status, cli("tokens", "list").status] == [0, 2]
+    assert cli("tokens", "create", "c y", "--scope", "run").status == 2
+    assert cli("tokens", "revoke", "cy").out == "The token of cy is revoked.\n"
+    listed = json.loads(cli("tokens", "list", "--json").out)
+    assert {each["name"]: each["state"] for each in listed}["cy"] == "revoked"
+
+
 def test_a_workspace_cannot_name_a_server(cli, team, tmp_path, task):
     (tmp_path / "woodox.toml").write_text(f'server = "{team.url}"')
     assert json.loads(cli("tasks", "--json").out) == []

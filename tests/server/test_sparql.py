@@ -14,7 +14,7 @@ from support.server import TOKEN, bearer, serving
 from benchmarks.made_up_tasks import make_store
 from woodox.ontology.nodes import Feedback, Task, ToolCall
 
-pytestmark = pytest.mark.filterwarnings("ignore:ConjunctiveGraph")
+pytestmark = pytest.mark.filterwarnings("ignore:ConjunctiveGraph", "ignore:Dataset.default_context")
 
 WX = rdflib.Namespace("urn:woodox:")
 SD = rdflib.Namespace("http://www.w3.org/ns/sparql-service-description#")

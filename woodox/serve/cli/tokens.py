@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING
 
 from click import Choice, Command, argument, group, option
 
-from woodox.serve.cli.options import store_and_json, store_here
 from woodox.serve.cli.output import print_json, print_table, say
+from woodox.serve.cli.places import Place, anywhere
 
 if TYPE_CHECKING:
     from woodox.service.access.caller import Scope
-    from woodox.service.access.register import Register
 
 
 @group()
 def tokens() -> None:
-    """Say who may use this store's server. A running server knows at once."""
+    """Say who may use a server. One that is running knows at once."""
 
 
 @tokens.command()
@@ -27,10 +26,10 @@ def tokens() -> None:
     required=True,
     help="read looks; run also starts and steers tasks; admin also changes rules and tokens.",
 )
-@store_and_json
-def create(name: str, scope: "Scope", store: str | None, as_json: bool) -> None:
+@anywhere
+def create(name: str, scope: "Scope", place: Place, as_json: bool) -> None:
     """Make a token, and print it this once. History will know its holder as NAME."""
-    made = _register(store).create(name, scope)
+    made = place.tokens().create(name, scope)
     if as_json:
         print_json(asdict(made))
     else:
@@ -39,10 +38,10 @@ def create(name: str, scope: "Scope", store: str | None, as_json: bool) -> None:
 
 
 @tokens.command("list")
-@store_and_json
-def list_tokens(store: str | None, as_json: bool) -> None:
+@anywhere
+def list_tokens(place: Place, as_json: bool) -> None:
     """List the tokens, oldest first."""
-    found = _register(store).all()
+    found = place.tokens().all()
     if as_json:
         print_json([*map(asdict, found)])
     elif found:
@@ -54,20 +53,14 @@ def list_tokens(store: str | None, as_json: bool) -> None:
 
 @tokens.command()
 @argument("name")
-@store_and_json
-def revoke(name: str, store: str | None, as_json: bool) -> None:
+@anywhere
+def revoke(name: str, place: Place, as_json: bool) -> None:
     """Refuse a token from now on, and end its streams."""
-    revoked = _register(store).revoke(name)
+    revoked = place.tokens().revoke(name)
     if as_json:
         print_json(asdict(revoked))
     else:
         say(f"The token of {revoked.name} is revoked.")
-
-
-def _register(store: str | None) -> "Register":
-    from woodox.service.access.register import Register
-
-    return Register(store_here(store))
 
 
 COMMANDS: list[Command] = [tokens]

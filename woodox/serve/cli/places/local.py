@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult
     from woodox.runtime.runtime import Runtime
     from woodox.serve.console.report_file import Report
+    from woodox.service.access.register import Register
     from woodox.traces.audit.verdict import Audit
     from woodox.traces.importing.intake import Imported
 
@@ -53,6 +54,11 @@ class Local:
         is_near = self._store.folder == Store.locate(None, Path.cwd()).folder
         is_default = is_near and not os.environ.get(SERVER)
         return "" if is_default else f" --store {shlex.quote(self.name)}"
+
+    def tokens(self) -> "Register":
+        from woodox.service.access.register import Register
+
+        return Register(self._store)
 
     def working_in(self, workspace: str | None, follows: str | None = None) -> "Local":
         if workspace is not None or follows is None:

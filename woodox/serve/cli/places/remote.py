@@ -22,6 +22,7 @@ from woodox.serve.console.report_file import Report
 
 if TYPE_CHECKING:
     from woodox.runtime.result import TaskResult
+    from woodox.serve.cli.places.remote_tokens import RemoteTokens
     from woodox.serve.client.runtime import RemoteRuntime
     from woodox.traces.audit.verdict import Audit
     from woodox.traces.importing.intake import Imported
@@ -39,6 +40,11 @@ class Remote:
     def flag(self) -> str:
         is_default = os.environ.get(SERVER, "").rstrip("/") == self.name
         return "" if is_default else f" --server {shlex.quote(self.name)}"
+
+    def tokens(self) -> "RemoteTokens":
+        from woodox.serve.cli.places.remote_tokens import RemoteTokens
+
+        return RemoteTokens(self._wire)
 
     def working_in(self, workspace: str | None, follows: str | None = None) -> "Remote":
         """On the server's own machine, a path is first tried as it would be without a server."""
