@@ -103,8 +103,10 @@ def test_a_token_is_asked_for_before_the_body_is_awaited(server):
         (b'{"name": ' + b"9" * 5000 + b"}", 400, "too large"),
         (b'{"name": "\\ud800", "scope": "\\udc00", "\\ud800": 1}', 422, "body"),
         (b"", 422, "required"),
+        (b"[" + b"1," * 20_000 + b"1]", 413, "over 20,000 values"),
+        (b'{"name": "' + b"," * 60_000 + b'", "scope": "read"}', 422, "body.name"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_bad_json_is_told_what_is_wrong(server, body, status, words):
     assert words in refused(server.http.post("/tokens", content=body, headers=JSON), status)

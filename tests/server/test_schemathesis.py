@@ -10,11 +10,11 @@ from support.endpoint import Endpoint
 from support.server import TOKEN, started
 
 CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformance"
-# The first two never end. Half of the others' ids are real, or most would stop at 404.
+# Half of the ids are real, or most requests would stop at 404. A paused task's stream has no end.
 SETTINGS = """
 [[operations]]
-include-path = ["/events", "/tasks/{{id}}/events"]
-enabled = false
+include-path = "/tasks/{{id}}/events"
+parameters = {{ until = "pause" }}
 
 [dictionaries.ids]
 values = ["{id}"]

@@ -3,9 +3,9 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 from ulid import ULID
 
 from woodox.errors import ModelError, UsageError
@@ -56,6 +56,18 @@ class ChatMessage(_Open):
         return self.content or ""
 
 
+class AskedMessage(ChatMessage):
+    """Some endpoints answer one that is malformed with a 500, as though the fault were theirs."""
+
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if self.content is None and self.role not in ("assistant", "function"):
+            raise ValueError(f"A {self.role} message needs `content`")
+        return self
+
+
 class OfferedFunction(_Open):
     name: str
     description: str | None = None
@@ -79,7 +91,7 @@ class StreamOptions(_Open):
 class ChatRequest(_Open):
     """Any other parameter goes to the endpoint as it is."""
 
-    messages: list[ChatMessage] = Field(min_length=1)
+    messages: list[AskedMessage] = Field(min_length=1)
     model: str | None = None
     n: int | None = Field(None, ge=1, le=_MOST_CHOICES)
     stream: bool | None = None

@@ -6,6 +6,7 @@ import os
 import resource
 import secrets
 import socket
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ from woodox.service.spans.exporter import exporting_spans
 
 _LOGGER = logging.getLogger("woodox.server")
 _OPEN_FILES = (65536, 10240)  # The second is the most that macOS gives.
+# A request waits for the interpreter dozens of times. Behind a long check, 5 ms each would show.
+_SECONDS_FOR_A_THREAD = 0.0005
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ def serve(
 ) -> None:
     """The ports come first, so that a start which must fail makes no store and resumes no task."""
     _allow_many_files()
+    sys.setswitchinterval(_SECONDS_FOR_A_THREAD)
     with closing(listen(place.host, place.port)) as listener:
         address, port, *_ = listener.getsockname()
         grpc_port = grpc_port_for(address, place.grpc_port, port)

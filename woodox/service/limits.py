@@ -1,12 +1,12 @@
 """How much a server takes on. `docs/server.md` explains each limit."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from woodox.errors import UsageError
+from woodox.errors import TooLarge, UsageError
 from woodox.settings.kinds import Seconds
 
 Count = Annotated[int, Field(gt=0, le=10**9)]
@@ -17,6 +17,8 @@ class Limits(BaseModel, frozen=True, extra="forbid"):
     max_upload_mb: Count = 64
     """For traces and pushed history."""
     max_nesting: Count = 64
+    max_values: Count = 20_000
+    """In one request. A small body can hold millions, and each takes the server time to check."""
     max_url_kb: Count = 64
     request_timeout: Seconds = 30
     """For a request to arrive. A large body gets more."""
@@ -30,6 +32,17 @@ class Limits(BaseModel, frozen=True, extra="forbid"):
     max_streams: Count = 1000
     query_memory_mb: Count = 1024
     max_result_mb: Count = 32
+
+    def demand_shape(self, depths: Iterable[int], values: int) -> None:
+        """`depths` are those of a request's lists and objects."""
+        if any(depth > self.max_nesting for depth in depths):
+            raise UsageError(
+                f"The request is nested deeper than the limit of {self.max_nesting}. Flatten it."
+            )
+        if values > self.max_values:
+            raise TooLarge(
+                f"The request holds over {self.max_values:,} values. Send fewer at a time."
+            )
 
     @classmethod
     def load(cls, flags: Mapping[str, Any]) -> Self:

@@ -24,6 +24,7 @@ _LIMITS = {
     "max-body-mb": "A request's body. Default: 4.",
     "max-upload-mb": "Traces and pushed history. Default: 64.",
     "max-nesting": "The depth of JSON. Default: 64.",
+    "max-values": "Values in a request's JSON. Default: 20000.",
     "max-url-kb": "A URL. Default: 64.",
     "request-timeout": "Seconds for a request to arrive. Default: 30.",
     "max-rate": "Requests a second, for each token. Default: 1000.",

@@ -4,7 +4,7 @@
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from grpc_reflection.v1alpha import reflection_pb2
 
 from woodox.errors import UsageError
 from woodox.models.wire import whole_characters
+from woodox.service.limits import Limits
 
 M = TypeVar("M", bound=Message)
 Fields = dict[str, Any]
@@ -45,16 +46,14 @@ def parsed(kind: type[M], data: bytes) -> M:
         raise UsageError(f"The request is not a {name}, or is nested too deep.") from None
 
 
-def fields_of(request: Message, most_nesting: int) -> Fields:
+def fields_of(request: Message, limits: Limits) -> Fields:
     """Only those that are set."""
     try:
         fields = json_format.MessageToDict(request, preserving_proto_field_name=True)
     except (ValueError, json_format.Error):
         raise UsageError("The request holds NaN or an infinite number.") from None
-    if _depth(fields) > most_nesting:
-        raise UsageError(
-            f"The request is nested deeper than the limit of {most_nesting}. Flatten it."
-        )
+    holders = list(_holders(fields))
+    limits.demand_shape((depth for depth, _ in holders), sum(size for _, size in holders))
     return fields
 
 
@@ -63,7 +62,9 @@ def filled(kind: type[M], fields: Mapping[str, Any]) -> M:
     return json_format.Parse(text, kind(), ignore_unknown_fields=True)
 
 
-def _depth(value: object) -> int:
-    if not isinstance(value, dict | list):
-        return 0
-    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+def _holders(value: object, depth: int = 1) -> Iterator[tuple[int, int]]:
+    """The depth and the size of each list and object."""
+    if isinstance(value, dict | list):
+        yield depth, len(value)
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _holders(each, depth + 1)

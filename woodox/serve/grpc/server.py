@@ -80,7 +80,7 @@ def _door(described: MethodDescriptor, scope: Scope, method: Method, limits: Lim
             raise TimedOut(f"The request took over {seconds:g} seconds to arrive.") from None
         if data is None:
             raise UsageError("The call has no request, or one over the size limit.")
-        fields = await asyncio.to_thread(lambda: fields_of(parsed(asked, data), limits.max_nesting))
+        fields = await asyncio.to_thread(lambda: fields_of(parsed(asked, data), limits))
         async with aclosing(method(caller, fields)) as replies:
             async for reply in replies:
                 yield filled(given, reply)

@@ -20,7 +20,7 @@ _SLOWEST_BYTES_A_SECOND = 32 * 1024
 _QUICK_BYTES = 64 * 1024
 # What `curl -d`, `fetch` and others call a body whose type they were not told.
 _UNTOLD = ("", "application/x-www-form-urlencoded", "text/plain", "application/octet-stream")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _STEPS = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
 
 
@@ -39,7 +39,7 @@ async def take_body(receive: Receive, headers: MutableHeaders, door: Door, limit
     if door.takes_json and not is_json and kind not in _UNTOLD:
         raise HTTPException(415, f"This route takes only {JSON}. Send that, and name it so.")
     if door.takes_json or is_json:
-        given = (body, limits.max_nesting, door.takes_json and not door.takes_uploads)
+        given = (body, limits, door)
         is_quick = len(body) < _QUICK_BYTES
         body = _as_json(*given) if is_quick else await run_in_threadpool(_as_json, *given)
         headers["content-type"] = kind if is_json else JSON
@@ -67,16 +67,18 @@ def _demand_size(size: int, megabytes: int) -> None:
         raise TooLarge(f"The body is over the limit of {megabytes} MB. Send less at a time.")
 
 
-def _as_json(body: bytes, most_nesting: int, must_parse: bool) -> bytes:
+def _as_json(body: bytes, limits: Limits, door: Door) -> bytes:
     """The same JSON in UTF-8 with no mark."""
     try:
         text = body.decode(json.detect_encoding(body))
     except UnicodeError:
         raise UsageError("The body is not valid UTF-8. Send JSON in UTF-8.") from None
-    if _is_deeper(body := text.encode(), most_nesting):
-        raise UsageError(f"The JSON is nested deeper than the limit of {most_nesting}. Flatten it.")
+    marks = _structure(body := text.encode())
+    depths = accumulate(map(_STEPS.__getitem__, marks.replace(b",", b"")))
+    # Another process parses an upload, however many values it has.
+    limits.demand_shape(depths, 0 if door.takes_uploads else sum(map(marks.count, b",[{")))
     try:
-        if must_parse:
+        if door.takes_json and not door.takes_uploads:
             json.loads(text, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
         raise UsageError(f"The body is not valid JSON: {error}.") from None
@@ -91,8 +93,7 @@ def _finite(digits: str) -> float:
     return number
 
 
-def _is_deeper(body: bytes, most: int) -> bool:
-    """Without parsing, since a parser is what deep nesting breaks."""
+def _structure(body: bytes) -> bytes:
+    """The brackets and commas outside strings. A parser is what deep or dense JSON would stall."""
     marks = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
-    outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
-    return any(depth > most for depth in accumulate(map(_STEPS.__getitem__, outside_strings)))
+    return b"".join(marks.replace(b'""', b"").split(b'"')[::2])

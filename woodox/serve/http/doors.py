@@ -12,7 +12,7 @@ from starlette.routing import BaseRoute
 from woodox.service.access.caller import Scope
 
 JSON = "application/json"
-_UPLOADS = re.compile(r"/(v1/traces|import|push)\b")
+_UPLOADS = ("/v1/traces", "/push")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Door:
 
     @property
     def takes_uploads(self) -> bool:
-        return bool(_UPLOADS.match(self.template))
+        return self.template in _UPLOADS
 
     def takes(self, method: str) -> bool:
         return not self.methods or method in self.methods

@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, suppress
 from dataclasses import asdict
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Header, Query, Response
 from sse_starlette import EventSourceResponse, ServerSentEvent
@@ -61,17 +61,14 @@ def _numbered(numbered: Numbered) -> bytes:
     return f"id: {number}\ndata: {json.dumps(event.to_dict())}\n\n".encode()
 
 
-def _documented(description: str) -> dict[str, Any]:
-    return {"description": description, "content": {_MEDIA_TYPE: {"schema": {"type": "string"}}}}
-
-
 @router.get(
     "/tasks/{id}/events",
     response_class=Response,
     responses={
-        200: _documented(
-            "Server-sent events. Each has an `id`, and one JSON object as its `data`."
-        ),
+        200: {
+            "description": "Server-sent events, each with an `id` and a JSON object as `data`.",
+            "content": {_MEDIA_TYPE: {}},
+        },
         204: {"description": "The caller has had every event, and the `end`."},
     },
 )
@@ -92,11 +89,8 @@ def task_events(
     return _Stream(service.feed.follow(id, after, until), _numbered)
 
 
-@router.get(
-    "/events",
-    response_class=Response,
-    responses={200: _documented("Server-sent events. Each `data` is `{tasks, other}`.")},
-)
+# A tool that tries each operation of the OpenAPI document would wait on this one for ever.
+@router.get("/events", include_in_schema=False)
 def changes(_: Reader, service: Served) -> Response:
     """Which tasks change, from now on. It never ends."""
     return _Stream(service.feed.changes(), lambda c: f"data: {json.dumps(asdict(c))}\n\n".encode())

@@ -58,7 +58,7 @@ class ModelList(BaseModel):
 @router.post(
     "/v1/chat/completions",
     response_model=GuardedCompletion,
-    responses={200: {"content": {_EVENTS: {"schema": {"type": "string"}}}}},
+    responses={200: {"content": {_EVENTS: {}}}},
 )
 async def chat_completion(
     body: ChatRequest,

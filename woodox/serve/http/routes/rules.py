@@ -39,7 +39,7 @@ class RuleVersion(BaseModel):
 
 
 class NewSet(BaseModel, extra="forbid"):
-    rules: list[Written]
+    rules: list[Written] = Field(fail_fast=True)
     reason: str = Field(min_length=1, max_length=2000)
     base: Number = Field(validation_alias=_BASE, description=_STALE)
 
@@ -59,7 +59,7 @@ class Trial(BaseModel, extra="forbid"):
 
 
 class SetTrial(Trial):
-    rules: list[Written]
+    rules: list[Written] = Field(fail_fast=True)
 
 
 class RuleTrial(Trial):
