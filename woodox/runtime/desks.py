@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from woodox.agents.bench import SandboxBench
-from woodox.agents.desk import Desk
+from woodox.agents.desk import Desk, is_led
 from woodox.agents.governance.governor import Governor
 from woodox.agents.journal import Journal
 from woodox.agents.safe import Safe
@@ -80,10 +80,8 @@ def set_up_desk(
         neighbours.end_write(task.iri)
         versions.after(tool, arguments, call)
 
-    is_led = kit.models["do"].is_small if settings.lead is None else settings.lead
-    governor = Governor(
-        graph, settings, workspace, versions, sandboxed=kit.sandboxed, is_led=is_led
-    )
+    led = is_led("do", settings, kit.models)
+    governor = Governor(graph, settings, workspace, versions, sandboxed=kit.sandboxed, is_led=led)
     own_shell = replace(shell("do"), confine=governor.confine)
     tools = tools_for(ToolContext(kit, store, graph, monitor, workspace, secrets, own_shell))
     asking = kit.permissions, secrets, kit.sandboxed, settings.yes, approve
