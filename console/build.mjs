@@ -38,9 +38,13 @@ async function report() {
     loader: { ".woff2": "dataurl" },
     format: "iife",
   });
-  for (const path of Object.keys(metafile.outputs))
-    if (/<!--|<\/(script|style)|[\0\r]/i.test(await readFile(path, "utf8")))
+  for (const path of Object.keys(metafile.outputs)) {
+    // As the HTML standard advises for a script's strings and patterns.
+    const text = (await readFile(path, "utf8")).replace(/(?<!\(\?)<!--/g, "\\x3C!--");
+    if (/<!--|<\/(script|style)|[\0\r]/i.test(text))
       throw new Error(`${path} holds text that cannot stand inside a page.`);
+    await writeFile(path, text);
+  }
   const used = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
   await writeFile(`${OUT}/report/licences.txt`, await licences(used));
 }

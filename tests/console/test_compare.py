@@ -87,7 +87,6 @@ def test_a_fork_is_compared_with_its_origin(console, server, runs):
 
 
 def test_a_wrong_run_is_changed_by_search_and_text_stays_text(console, server, runs):
-    console.allow("status of 404")
     page = console.open(server, f"#/compare?a={runs['hostile']}&b=nothing")
     expect(region(page, "Run B")).to_contain_text("There is no task 'nothing'")
     page.get_by_role("button", name="Change run B").click()

@@ -104,7 +104,6 @@ def test_many_rows_are_sorted_and_scrolled_with_few_drawn(console, server):
 
 
 def test_each_other_outcome_of_a_query_is_shown(console, server):
-    console.allow("status of 400")
     page = console.open(server, "#/sparql")
     run(page, "SELECT * {\n  ?task wx:goal '😀' ?oops wx:status ?status\n} LIMIT 10")
     expect(page.get_by_role("alert")).to_contain_text("error at 2:21")
@@ -148,7 +147,6 @@ def test_the_graph_is_walked_by_keyboard_and_kept_in_the_address(console, server
 
 
 def test_a_hub_is_folded_and_paged(console, server):
-    console.allow("status of 404")
     page = console.open(server, "#/graph")
     find = page.get_by_role("searchbox")
     find.fill("urn:woodox:claim:none")

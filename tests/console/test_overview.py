@@ -118,7 +118,6 @@ def test_searching_and_filtering_are_in_the_address(console, server):
     page.get_by_label("Search tasks").fill("nothing-like-it")
     page.get_by_role("button", name="Clear the filters").click()
     expect_count(page, listed(server)[1])
-    console.allow("status of 422")
     page.goto(f"{server.url}/#/tasks?status=fine")
     expect(page.get_by_role("alert")).to_contain_text("status")
     page.get_by_role("button", name="Clear", exact=True).click()
@@ -181,7 +180,7 @@ def test_a_list_taller_than_a_browser_allows_can_be_scrolled_to_its_end(console,
 
 
 def test_starting_a_task_shows_a_fault_by_its_field_and_makes_one_task(console, server, root):
-    console.allow("status of 40[03]|ERR_FAILED")
+    console.allow("ERR_FAILED")
     page = console.open(server, "#/tasks")
     page.get_by_role("button", name="New task").click()
     goal, workspace = page.get_by_label("Goal"), page.get_by_label("Workspace")

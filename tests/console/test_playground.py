@@ -1,5 +1,6 @@
 """The playground."""
 
+import re
 import threading
 
 import pytest
@@ -91,7 +92,6 @@ def test_a_slow_model_can_be_left_and_its_answer_still_arrives(console, team, mo
 
 
 def test_without_a_model_each_examples_own_answer_is_caught(console, team):
-    console.allow("status of 502")
     team.says(status(401, "Wrong key"))
     page = console.open(team.server, "#/playground")
     press(page, "Arithmetic", "Run")
@@ -112,3 +112,25 @@ def test_without_a_model_each_examples_own_answer_is_caught(console, team):
 def test_a_reader_cannot_run(console, team):
     page = console.open(team.server, "#/playground", token=team.server.token("read"))
     expect(page.get_by_role("button", name="Run")).to_be_disabled()
+
+
+def test_markdown_is_drawn_around_the_claims_and_loses_nothing(console, team):
+    literal = "`a` __init__.py 2*3*4 src/*/*.py [a](javascript:alert(1)) ![b](//elsewhere/b.png)"
+    page = console.open(team.server, "#/playground?mode=check")
+    page.get_by_label("Evidence").fill(RIGHT)
+    page.get_by_label("Answer", exact=True).fill(
+        f"# 🎉 Returns\n\n3. A return label costs **$9**.\n   - *soon*\n\n{literal} {MARKUP}\n\n"
+        "> ```sh\n> echo **1**\n> ls\n> ```\n\n| a | b |\n|---|---|\n|| 2 |"
+    )
+    press(page, "Run")
+    answer = page.locator(".answer")
+    false = answer.locator("ol[start='3'] > li .claim.tone-bad")
+    expect(false).to_have_text("A return label costs $9.Contradicted")
+    expect(false.locator("strong")).to_have_text("$9")
+    expect(answer.locator("ol ul em")).to_have_text("soon")
+    assert answer.locator("blockquote pre").text_content() == "echo **1**\nls"
+    expect(answer.locator("td")).to_have_text(["", re.compile("2")])
+    for kept in (*literal.split()[1:], *MARKUP.split()):
+        expect(answer).to_contain_text(kept)
+    assert answer.locator("a, img").count() == 0
+    console.check_accessibility()

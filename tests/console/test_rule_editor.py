@@ -39,7 +39,6 @@ def save(page, note):
 
 
 def test_a_rule_is_tried_on_history_saved_and_rolled_back(console, server):
-    console.allow("status of 400")
     assert {decision(server, text) for text in PAST} == {"PASS"}
     defaults = server.http.get("/rules").json()["rules"]
     page = console.open(server, "#/rules", token=server.token("admin", "ada"))

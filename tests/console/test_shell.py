@@ -4,7 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from support.server import TOKEN, client, serving
+from support.server import TOKEN, bearer, client, serving
 
 from woodox.serve.console import files
 
@@ -72,3 +72,20 @@ def test_the_link_signs_in_and_the_theme_and_keyboard_work(console, server):
     )
     expect(page.get_by_role("main")).to_be_focused()
     console.check_narrow()
+
+
+@pytest.mark.parametrize("link", ["?token={}#/rules", "#/rules?token={}", "?a=1&token={}#/rules"])
+def test_a_token_leaves_any_address_that_brought_it(console, server, link):
+    page = console.open(server, link.format(TOKEN), token=None)
+    expect(page.get_by_role("heading", name="Rules", exact=True)).to_be_visible()
+    assert page.url == f"{server.url}/#/rules"
+    page.go_back()
+    assert page.url == "about:blank"
+
+
+def test_only_the_console_gets_a_slip_as_200_and_never_a_wrong_token(server):
+    quiet = {"Prefer": "quiet-problems"}
+    reply = server.http.get("/tasks/none", headers=quiet)
+    assert (reply.status_code, reply.json()["status"]) == (200, 404)
+    assert server.http.get("/tasks/none").status_code == 404
+    assert server.http.get("/tasks", headers=quiet | bearer("wrong")).status_code == 401

@@ -191,7 +191,9 @@ def test_a_paused_task_is_denied_approved_resumed_and_cancelled(console, show, s
     expect(tab(page, "Timeline")).to_contain_text(re.compile("Refused.*Leave build alone", re.S))
 
     replies.put(call("run", command="touch more.txt"))
-    page.get_by_role("button", name="Resume").click()
+    expect(verdict).not_to_contain_text("--max")
+    page.get_by_role("button", name="Resume with more budget").click()
+    expect(page.get_by_label("Model calls")).to_have_value("4")
     page.get_by_label("Model calls").fill("5")
     page.get_by_role("dialog").get_by_role("button", name="Resume").click()
     expect(approval).to_contain_text("touch more.txt")
@@ -217,6 +219,14 @@ def test_a_long_run_draws_only_the_rows_in_sight_and_takes_the_keyboard(show, sh
     expect(rows(page)).to_have_count(1)
 
 
+def test_the_list_audits_an_imported_run_and_its_times_move_on(console, server, shown):
+    console.page.clock.install()
+    page = console.open(server, "#/tasks?q=" + shown[1]["imported"])
+    row = page.locator(".virtual li")
+    expect(row.get_by_role("img", name="1 contradicted")).to_be_visible()
+    page.clock.fast_forward("03:00:00")
+    expect(row).to_contain_text("3h ago")
+
+
 def test_an_unknown_task_says_so(console, show):
-    console.allow("status of 404")
     expect(show("nothing").get_by_role("alert")).to_contain_text("There is no task 'nothing'")

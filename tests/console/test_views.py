@@ -126,6 +126,7 @@ def test_a_withheld_answers_claims_are_placed_nowhere(tmp_path, opened):
     task = read_overview(*opened, ran.result.task)
     assert task["status"] == "blocked" and task["causes"]
     assert [claim["span"] for claim in task["verdict"]["claims"]] == [None, None]
+    assert [box["id"] for box in task["graph"]["boxes"] if box["state"] != "done"] == ["check"]
 
 
 def test_attempts_and_nested_jobs_are_drawn(tmp_path, opened):
@@ -146,7 +147,7 @@ def test_attempts_and_nested_jobs_are_drawn(tmp_path, opened):
     arrows, ends = drawn(
         "L5", {"": opens, "job-1": opens, "job-1/job-1": [plan("C1"), *fix, summary]}
     )
-    assert {("Do", "job-1"), ("job-1", "job-1"), ("Do", "Check")} <= arrows
+    assert {("Do", "job-1"), ("job-1", "job-1"), ("job-1", "Check")} <= arrows
     assert ends == ["merged", "merged"]
 
 

@@ -3,6 +3,8 @@ import { type Query, queryString } from "~/lib/router";
 import { connectionLost } from "./connection";
 import { signOut, token } from "./session";
 
+const PROBLEM = "application/problem+json";
+
 export class Problem extends Error {
   constructor(
     /** 0 when the server could not be reached. */
@@ -25,7 +27,12 @@ export interface Options {
 export async function request(path: string, options: Options = {}): Promise<Response> {
   const { query, json, ...rest } = options;
   const sent = token.peek();
-  const headers: Record<string, string> = { Authorization: `Bearer ${sent}`, ...rest.headers };
+  const headers: Record<string, string> = {
+    Authorization: `Bearer ${sent}`,
+    // A browser logs each 4xx as an error of the page, even for a typing slip in a query.
+    Prefer: "quiet-problems",
+    ...rest.headers,
+  };
   if (json !== undefined) headers["Content-Type"] = "application/json";
   const body = json === undefined ? rest.body : JSON.stringify(json);
   // Relative, so that the console works under a proxy's prefix.
@@ -35,11 +42,11 @@ export async function request(path: string, options: Options = {}): Promise<Resp
     void connectionLost();
     throw new Problem(0, "The server cannot be reached. Check that `woodox serve` is running.");
   });
-  if (response.ok) return response;
-  const detail = (await response.json().catch(() => null))?.detail;
-  const words = typeof detail === "string" ? detail : `The server answered ${response.status}.`;
-  if (response.status === 401 && sent === token.peek()) signOut(words);
-  throw new Problem(response.status, words);
+  if (response.ok && response.headers.get("Content-Type") !== PROBLEM) return response;
+  const { detail, status = response.status } = (await response.json().catch(() => null)) ?? {};
+  const words = typeof detail === "string" ? detail : `The server answered ${status}.`;
+  if (status === 401 && sent === token.peek()) signOut(words);
+  throw new Problem(status, words);
 }
 
 export const get = async <T>(path: string, query?: Query, signal?: AbortSignal): Promise<T> =>

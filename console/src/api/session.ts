@@ -4,6 +4,7 @@ import { go } from "~/lib/router";
 import { recall, remember } from "~/lib/storage";
 import type { Caller, Scope } from "./types";
 
+const IN_LINK = /[#?&]token=([^&#]*)/;
 const SCOPES: Scope[] = ["read", "run", "admin"];
 
 export const token = signal(recall("token"));
@@ -17,7 +18,7 @@ export const may = (needed: Scope) =>
 /** Takes a token, or the whole link that holds one. */
 export function signIn(given: string): void {
   const text = given.trim();
-  const linked = text.match(/#token=([^&]*)/)?.[1];
+  const linked = text.match(IN_LINK)?.[1];
   const found = linked ? new URLSearchParams(`t=${linked.replaceAll("+", "%2B")}`).get("t") : text;
   if (found && /^[ -~]+$/.test(found)) use(found, "");
   else use(null, "That is not a token. Paste the link that `woodox serve` printed.");
@@ -32,10 +33,13 @@ function use(next: string | null, why: string): void {
   token.value = next;
 }
 
+/** The entry of the history is replaced, so Back never shows the token. */
 function takeFromAddress(): void {
-  if (!location.hash.startsWith("#token=")) return;
-  signIn(location.hash);
-  go("#/", { replace: true });
+  if (!IN_LINK.test(location.href)) return;
+  signIn(location.href);
+  const route = location.hash.replace(/(?<=[#?&])token=[^&]*&?/g, "").replace(/[?&]$/, "");
+  history.replaceState(null, "", location.pathname);
+  go(route.startsWith("#/") ? route : "#/", { replace: true });
 }
 
 takeFromAddress();

@@ -30,8 +30,8 @@ export function duration(seconds: number): string {
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export function ago(time: string): string {
-  const seconds = (Date.now() - Date.parse(time)) / 1000;
+export function ago(time: string, now: number): string {
+  const seconds = (now - Date.parse(time)) / 1000;
   const unit = UNITS.find(([, length]) => seconds >= length);
   return unit ? relative.format(-Math.floor(seconds / unit[1]), unit[0]) : "just now";
 }

@@ -54,6 +54,7 @@ function Shell() {
 function View({ route, params }: { route: Route } & ViewProps) {
   const [crash] = useErrorBoundary((error) => console.error(error));
   const { data, error } = useLoad(route.load, [route]);
+  if (error && !isConnected.value) return <Loading label="Waiting for the server" />;
   // A browser does not try a failed import again, and an upgraded server has other chunks.
   if (crash || error) return <Failure error={crash ?? error} retry={() => location.reload()} />;
   return data ? <data.default params={params} /> : <Loading />;

@@ -36,6 +36,8 @@ interface Props {
 }
 
 const READABLE_ZOOM = 0.85;
+/** On a phone, a node's neighbours would be out of sight at that. */
+const NARROW = { width: 480, zoom: 0.55 };
 const TOOLS_HEIGHT = 56;
 const LAYERS = {
   name: "dagre",
@@ -114,8 +116,9 @@ function fit(graph: Core): void {
 function frame(graph: Core): void {
   fit(graph);
   const chosen = graph.$(".chosen");
-  if (chosen.empty() || graph.zoom() >= READABLE_ZOOM) return;
-  graph.zoom(READABLE_ZOOM).center(chosen.closedNeighborhood().nodes());
+  const least = graph.width() < NARROW.width ? NARROW.zoom : READABLE_ZOOM;
+  if (chosen.empty() || graph.zoom() >= least) return;
+  graph.zoom(least).center(chosen.closedNeighborhood().nodes());
   if (!isInSight(graph, chosen, TOOLS_HEIGHT)) graph.center(chosen);
 }
 

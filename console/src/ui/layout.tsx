@@ -90,15 +90,3 @@ export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
     </dl>
   );
 }
-
-/** A risk from 0 to 1: lower is better. */
-export function Score({ label, value, title }: { label: string; value: number; title?: string }) {
-  const tone = value < 0.3 ? "good" : value < 0.7 ? "warn" : "bad";
-  return (
-    <div class={`score tone-${tone}`} title={title}>
-      <small class="muted">{label}</small>
-      <b class="numeric">{value.toFixed(2)}</b>
-      <i style={{ "--share": `${value * 100}%` }} />
-    </div>
-  );
-}

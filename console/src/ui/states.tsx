@@ -42,14 +42,19 @@ export function Loading({ label = "Loading" }: { label?: string }) {
 }
 
 export function Failure({ error, retry }: { error: Error; retry?: () => void }) {
+  const isMissing = "status" in error && error.status === 404;
   return (
-    <div class="state tone-bad" role="alert">
+    <div class={`state tone-${isMissing ? "neutral" : "bad"}`} role="alert">
       <CircleAlert size={20} />
-      <b>This could not be shown</b>
+      <b>{isMissing ? "Not found" : "This could not be shown"}</b>
       <p class="muted">
         <Prose text={error.message} />
       </p>
-      {retry && <Button onClick={retry}>Try again</Button>}
+      {isMissing ? (
+        <Button href="#/tasks">Search the tasks</Button>
+      ) : (
+        retry && <Button onClick={retry}>Try again</Button>
+      )}
     </div>
   );
 }

@@ -1,14 +1,23 @@
+import { signal } from "@preact/signals";
 import { Check, Copy } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { ago, dateTime, number } from "~/lib/format";
 import { Button } from "./Button";
 
 const FIRST_CHARACTERS = 20_000;
+/** A claim is quoted from Markdown. */
+const STRONG = /(?<!\S)\*\*(\p{L}[^*\n]*)\*\*(?![\w/])/gu;
 
 /** Text in which `this` is code, as the server writes its messages. */
 export function Prose({ text }: { text: string }) {
   const pieces = text.split(/(?<!`)`([^`\n]+)`(?!`)/);
-  return <>{pieces.map((piece, i) => (i % 2 ? <code key={i}>{piece}</code> : piece))}</>;
+  return (
+    <>
+      {pieces.map((piece, i) =>
+        i % 2 ? <code key={i}>{piece}</code> : piece.replace(STRONG, "$1"),
+      )}
+    </>
+  );
 }
 
 /** Text as it is. The rest of a long one waits for a click. */
@@ -28,9 +37,14 @@ export function Code({ text }: { text: string }) {
   );
 }
 
+const now = signal(Date.now());
+setInterval(() => {
+  now.value = Date.now();
+}, 20_000);
+
 export const Time = ({ at }: { at: string }) => (
   <time dateTime={at} title={dateTime(at)}>
-    {ago(at)}
+    {ago(at, Math.max(now.value, Date.now()))}
   </time>
 );
 

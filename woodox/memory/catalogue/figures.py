@@ -1,7 +1,9 @@
 """The catalogue's figures since a moment, which is given in seconds."""
 
-from woodox.memory.catalogue.sums import FIGURES, HOUR, MINUTE, Figures
+from woodox.memory.catalogue.sums import DECISIONS, FIGURES, HOUR, MINUTE, Figures
 from woodox.memory.database import Database
+
+_HAS_VERDICTS = f"{' + '.join(DECISIONS)} > 0"
 
 
 def tasks_with(database: Database, status: str, since: int) -> int:
@@ -15,6 +17,13 @@ def span(database: Database, since: int) -> tuple[int, int] | None:
     query = f"SELECT (SELECT min(start) {minutes}), (SELECT max(start) {minutes})"
     ((first, last),) = database.select(query, since)
     return None if first is None else (first, last)
+
+
+def first_verdict(database: Database, since: int) -> int | None:
+    """The minute of it."""
+    query = f"SELECT start FROM figures WHERE grain = {MINUTE} AND start >= ? AND {_HAS_VERDICTS}"
+    found = database.select(f"{query} ORDER BY start LIMIT 1", since)
+    return found[0][0] if found else None
 
 
 def buckets(database: Database, since: int, origin: int, width: int) -> dict[int, Figures]:

@@ -17,6 +17,9 @@ from woodox.service.access.caller import Caller
 _LOGGER = logging.getLogger("woodox.http")
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _LINGER_SECONDS = 5
+# The console asks for these as 200, and reads the status in the body: a browser would log each as
+# an error of the page. A wrong token and a flood keep theirs, for a proxy to see.
+_QUIET = (400, 403, 404, 409, 413, 422, 502)
 # Unless the route sets its own.
 _SAFE_HEADERS = {
     "cache-control": "no-store",
@@ -66,6 +69,8 @@ class Exchange:
             for name, value in (*_SAFE_HEADERS.items(), ("x-request-id", self.id)):
                 headers.setdefault(name, value)
             self.is_stream = headers.get("content-type", "").startswith("text/event-stream")
+            if self.status in _QUIET and self.headers.get("prefer") == "quiet-problems":
+                message["status"] = 200
             self.on_reply()
         else:
             self.is_finished = not message.get("more_body")

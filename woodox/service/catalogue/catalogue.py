@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from woodox.errors import UsageError, WoodoxError
@@ -72,7 +73,7 @@ class Catalogue:
     ) -> Page[TaskRow]:
         """Like `results`, and as quick for long tasks as for short ones."""
         return self._page(
-            filters, limit, cursor, offset, lambda index, tasks: read_rows(index, self._log, tasks)
+            filters, limit, cursor, offset, partial(read_rows, self._store, self._log)
         )
 
     def stats(self, days: float | None = None) -> Stats:

@@ -6,6 +6,9 @@ from typing import Any, Self
 from woodox.memory.catalogue import finding
 from woodox.memory.database import Database
 from woodox.memory.log import Log
+from woodox.memory.owners import is_owned
+from woodox.memory.queue_marks import is_marked
+from woodox.memory.store import Store
 from woodox.text import clip
 
 _LONGEST_QUESTION = 2000
@@ -51,13 +54,17 @@ class TaskRow:
     agent: str | None
     submitted_by: str | None
     awaits: Approval | None
+    is_queued: bool
+    """Whether it is `running` only in that it waits for its turn."""
 
     @classmethod
-    def of(cls, row: dict[str, Any], awaits: Approval | None) -> Self:
+    def of(cls, row: dict[str, Any], awaits: Approval | None, *, is_queued: bool) -> Self:
         claims = ClaimCounts(row.pop("supported"), row.pop("contradicted"), row.pop("unverifiable"))
         tokens = int(row.pop("input") + row.pop("output"))
         short = row["task"].rpartition(":")[2]
-        return cls(**row, id=short, claims=claims, tokens=tokens, awaits=awaits)
+        return cls(
+            **row, id=short, claims=claims, tokens=tokens, awaits=awaits, is_queued=is_queued
+        )
 
 
 def approvals(log: Log, waiting: list[tuple[str, str, str]]) -> list[Approval]:
@@ -72,8 +79,16 @@ def approvals(log: Log, waiting: list[tuple[str, str, str]]) -> list[Approval]:
     ]
 
 
-def read_rows(database: Database, log: Log, tasks: list[str]) -> list[TaskRow]:
+def read_rows(store: Store, log: Log, database: Database, tasks: list[str]) -> list[TaskRow]:
     wanted = set(tasks)
     waiting = [each for each in finding.waiting(database) if each[0] in wanted]
     first = {approval.task: approval for approval in reversed(approvals(log, waiting))}
-    return [TaskRow.of(row, first.get(row["task"])) for row in finding.rows(database, tasks)]
+    return [
+        TaskRow.of(row, first.get(row["task"]), is_queued=_is_queued(store, row))
+        for row in finding.rows(database, tasks)
+    ]
+
+
+def _is_queued(store: Store, row: dict[str, Any]) -> bool:
+    task = row["task"]
+    return row["status"] == "running" and is_marked(store, task) and not is_owned(store, task)

@@ -52,6 +52,12 @@ class Period:
 
 
 @dataclass(frozen=True)
+class Series:
+    bucket_seconds: int
+    series: list[Period]
+
+
+@dataclass(frozen=True)
 class FalseClaim:
     iri: str
     text: str
@@ -69,6 +75,8 @@ class Stats:
     totals: Period
     bucket_seconds: int
     series: list[Period]
+    since_first_verdict: Series
+    """Finer, where old imported runs would squeeze every verdict into the last bucket."""
     false_claims: list[FalseClaim]
     """The latest few. `totals.claims.contradicted` counts them all."""
     assertions: dict[str, dict[str, int]]
@@ -95,11 +103,18 @@ def read_stats(database: Database, log: Log, days: float | None) -> Stats:
         totals=_period(None if days is None else since, totals),
         bucket_seconds=width,
         series=[_period(start, sums) for start, sums in series.items()],
+        since_first_verdict=_since_first_verdict(database, since, now),
         false_claims=[_false_claim(log, claim) for claim in claims if claim],
         assertions=assertions,
         approvals_waiting=len(waiting),
         approvals=approvals(log, waiting[:_MOST_APPROVALS]),
     )
+
+
+def _since_first_verdict(database: Database, since: int, now: int) -> Series:
+    first = figures.first_verdict(database, since)
+    width, series = (MINUTE, {}) if first is None else _series(database, first, now)
+    return Series(width, [_period(start, sums) for start, sums in series.items()])
 
 
 def _series(database: Database, since: int, now: int) -> tuple[int, dict[int, Figures]]:

@@ -1,6 +1,8 @@
 """All that says whether a task can be trusted. Its size does not grow with the steps."""
 
+import json
 import re
+from contextlib import suppress
 
 from woodox.memory.lineage import outermost
 from woodox.memory.log import Log
@@ -20,7 +22,6 @@ def read_overview(store: Store, log: Log, iri: str) -> Document:
     task, family = read_task(log, iri), log.family(iri)
     status = "queued" if result["owner"] == "queued" else result["status"]
     frame = log.node(task.get("frame", ""))
-
     plan = log.node(task.get("plan", "")) or {}
     verdict = log.node(task.get("judgedBy", ""))
     events = [event for member in family for event in log.of_type("wx:Event", member)]
@@ -33,6 +34,7 @@ def read_overview(store: Store, log: Log, iri: str) -> Document:
         "ended_at": task.get("endedAtTime"),
         "submitted_by": task.get("submittedBy"),
         **{k: task.get(k) for k in ("topology", "format", "agent", "source", "parent", "follows")},
+        "outside_agent": _outside_agent(log, iri),
         "frame": frame,
         "criteria": [
             {"iri": node["@id"], "text": node["text"], "method": node["method"]}
@@ -48,6 +50,16 @@ def read_overview(store: Store, log: Log, iri: str) -> Document:
             for node in log.of_type("wx:Feedback", iri)
         ],
     }
+
+
+def _outside_agent(log: Log, task: str) -> str | None:
+    """The Do's name, if it is not ours. Never its command, which may hold a secret."""
+    if record := log.latest(task, "wx:Execution"):
+        with suppress(ValueError, TypeError, LookupError, AttributeError):  # It may be pushed.
+            settings = json.loads(record.document["settings"])["settings"]
+            if settings.get("agent") or settings.get("agent_command"):
+                return str(settings.get("agent") or "a command")
+    return None
 
 
 def _verdict(log: Log, verdict: Document, answer: str) -> Document:

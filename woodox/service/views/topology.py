@@ -9,6 +9,7 @@ from woodox.ontology.terms import Document
 
 _LABELS = {"admit": "Gate"}
 _SETBACKS = ("failed", "conflicting")
+_FOUND_WANTING = ("failed", "blocked", "unverified")
 
 
 def read_topology(log: Log, task: Document, status: str) -> Document:
@@ -40,7 +41,7 @@ def read_topology(log: Log, task: Document, status: str) -> Document:
     for box, origins in parts:
         has_begun = int(box["task"] is not None)
         arrows += [{"from": each, "to": box["id"], "taken": has_begun} for each in origins]
-        if box["id"] not in awaited and box["purpose"] != "job":
+        if box["id"] not in awaited:
             is_merged = int(box["disposition"] == "merged")
             arrows.append({"from": box["id"], "to": "check", "taken": is_merged})
     if parts and "parts" in order:
@@ -59,7 +60,10 @@ def _usual_way(order: list[str]) -> list[str]:
 
 
 def _stage(phase: str, walked: list[str], status: str) -> Document:
-    state = status if phase == walked[-1] else "done" if phase in walked else _not_begun(status)
+    # Act only records what Check has found wanting.
+    is_checks = status in _FOUND_WANTING and walked[-2:] == ["check", "act"]
+    last = "check" if is_checks else walked[-1]
+    state = status if phase == last else "done" if phase in walked else _not_begun(status)
     label = _LABELS.get(phase, phase.title())
     return {"id": phase, "label": label, "state": state, "visits": walked.count(phase)}
 
@@ -82,7 +86,7 @@ def _parts(log: Log, task: str, status: str, hub: str) -> Iterator[tuple[Documen
             "state": state,
             "phase": checkpoint and checkpoint.document["phase"],
             "task": part.get("@id"),
-            **{key: step.get(key) for key in ("purpose", "disposition", "reason")},
+            **{key: step.get(key) for key in ("disposition", "reason")},
         }
         origins = [each for each in step.get("wasDerivedFrom", []) if each in steps]
         yield box, origins or step.get("needs") or [hub]

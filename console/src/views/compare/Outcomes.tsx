@@ -3,7 +3,9 @@ import type { ComponentChildren } from "preact";
 import type { ClaimVerdict } from "~/api/types";
 import { duration, idOf, money, number } from "~/lib/format";
 import { go, taskHref } from "~/lib/router";
-import { Answer, Card, DecisionBadge, Prose, StatusBadge } from "~/ui";
+import { Card, DecisionBadge, Prose, SCORE_NAMES, SCORES, type ScoreName, StatusBadge } from "~/ui";
+import { Answer } from "~/ui/Answer";
+import { withoutFlags } from "../task/reason";
 import type { Overview } from "../task/types";
 import { isUnderWay } from "../task/useTask";
 import { Mark } from "./Mark";
@@ -17,8 +19,8 @@ interface Figure {
   isRisk?: boolean;
 }
 
-const score = (name: "hri" | "fcs" | "rcs" | "sas"): Figure => ({
-  name: name.toUpperCase(),
+const score = (name: ScoreName): Figure => ({
+  name: SCORES[name].label,
   of: ({ verdict }) => verdict && Number(verdict[name].toFixed(2)),
   shown: (value) => value.toFixed(2),
   isRisk: true,
@@ -28,8 +30,8 @@ const claims = (kind: ClaimVerdict): Figure => ({
   of: ({ verdict }) => verdict?.claims.filter((c) => !c.criterion && c.verdict === kind).length,
   isRisk: kind === "contradicted",
 });
-const SCORES = [
-  ...(["hri", "fcs", "rcs", "sas"] as const).map(score),
+const JUDGED = [
+  ...SCORE_NAMES.map(score),
   ...(["supported", "contradicted", "unverifiable"] as const).map(claims),
 ];
 const USAGE: Figure[] = [
@@ -58,7 +60,7 @@ export function Outcomes({ runs }: { runs: Runs }) {
         ))}
       </div>
       <div class="compare-sides compare-top">
-        <Figures title="Scores and claims" figures={SCORES} runs={runs} />
+        <Figures title="Scores and claims" figures={JUDGED} runs={runs} />
         <Figures title="Usage" figures={USAGE} runs={runs} />
       </div>
     </>
@@ -91,7 +93,7 @@ function Ending({ name, task }: { name: string; task: Overview }) {
           class="muted wrap task-reason compare-reason"
           tabIndex={task.reason.length > 200 ? 0 : undefined}
         >
-          <Prose text={task.reason} />
+          <Prose text={withoutFlags(task.reason)} />
         </p>
       )}
     </Card>

@@ -7,7 +7,7 @@ import { useLoad } from "~/lib/load";
 import { setParams } from "~/lib/router";
 import { Badge, Card, Empty, Form, Loaded, StatusBadge, TextField, Time } from "~/ui";
 import type { Overview } from "../task/types";
-import type { TaskRow } from "../tasks/rows";
+import { statusOf, type TaskRow } from "../tasks/rows";
 import type { Side } from "./runs";
 
 const MOST = 30;
@@ -56,7 +56,7 @@ export function Search({ side, other, onChosen }: Props) {
                 <li key={row.id}>
                   <button type="button" onClick={() => choose(row)}>
                     <span class="compare-status">
-                      <StatusBadge status={row.status} />
+                      <StatusBadge status={statusOf(row)} />
                     </span>
                     <span class="truncate grow">{row.goal || row.id}</span>
                     {row.task === other?.parent && <Badge tone="accent">Its origin</Badge>}

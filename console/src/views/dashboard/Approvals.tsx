@@ -1,11 +1,18 @@
-import { Check } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { request } from "~/api/client";
 import { may } from "~/api/session";
 import { number } from "~/lib/format";
-import { useAction } from "~/lib/load";
 import { href, nodeHref, taskHref } from "~/lib/router";
-import { Button, Card, Code, FormDialog, Prose, TextField, Time, toast, toastError } from "~/ui";
+import {
+  ApproveOrDeny,
+  Button,
+  Card,
+  Code,
+  NEEDS_RUN_SCOPE,
+  Prose,
+  spelled,
+  Time,
+  toast,
+} from "~/ui";
 import type { Approval, Stats } from "./stats";
 
 const MOST = 5;
@@ -22,7 +29,7 @@ export function Approvals({ stats: { approvals, approvals_waiting: count } }: { 
   return (
     <Card
       title="Waiting for approval"
-      subtitle={!may("run") && "To answer, sign in with a token of the run scope."}
+      subtitle={!may("run") && NEEDS_RUN_SCOPE}
       actions={count > MOST && all}
       class="dashboard-approvals tone-accent"
       flush
@@ -37,13 +44,11 @@ export function Approvals({ stats: { approvals, approvals_waiting: count } }: { 
 }
 
 function Waiting({ task, goal, iri, question, reason, asked_at }: Approval) {
-  const [denial, setDenial] = useState<string | null>(null);
   async function answer(action: "approve" | "deny", json?: object) {
     const path = `/tasks/${encodeURIComponent(task)}/${action}`;
     await request(path, { method: "POST", query: { question: iri }, json });
     toast(`${action === "approve" ? "Approved" : "Denied"}. The task goes on.`);
   }
-  const approve = useAction(() => answer("approve"), toastError);
   return (
     <li class="dashboard-approval">
       <div>
@@ -55,36 +60,10 @@ function Waiting({ task, goal, iri, question, reason, asked_at }: Approval) {
         </small>
       </div>
       <div>
-        <Code text={question} />
+        <Code text={spelled(question)} />
         {question.length > LONGEST && <a href={nodeHref(iri)}>Read all of it first</a>}
       </div>
-      {may("run") && (
-        <div class="row">
-          <Button variant="danger" onClick={() => setDenial("")}>
-            Deny
-          </Button>
-          <Button variant="primary" icon={Check} busy={approve.busy} onClick={approve.run}>
-            Approve
-          </Button>
-        </div>
-      )}
-      {denial !== null && (
-        <FormDialog
-          title="Deny this call"
-          submit="Deny"
-          danger
-          onSubmit={() => answer("deny", { reason: denial })}
-          onClose={() => setDenial(null)}
-        >
-          <TextField
-            label="Reason"
-            hint="Optional. The agent is told, and goes on without the call."
-            autoFocus
-            value={denial}
-            onValue={setDenial}
-          />
-        </FormDialog>
-      )}
+      {may("run") && <ApproveOrDeny call={question} onAnswer={answer} />}
     </li>
   );
 }

@@ -1,12 +1,17 @@
 import { ShieldCheck } from "lucide-preact";
 import { nodeHref, taskHref } from "~/lib/router";
-import { Button, Card, Empty, Time, VERDICTS } from "~/ui";
+import { Button, Card, Empty, Prose, Time, VERDICTS } from "~/ui";
 import { type Stats, tasksHref } from "./stats";
 
 const MOST = 5;
 
 export function FalseClaims({ stats }: { stats: Stats }) {
-  const claims = stats.false_claims.slice(0, MOST);
+  // An agent that repeats itself would fill the card.
+  const claims = stats.false_claims
+    .filter(
+      ({ task, text }, i, all) => i === all.findIndex((c) => c.task === task && c.text === text),
+    )
+    .slice(0, MOST);
   const Cross = VERDICTS.contradicted.icon;
   const all = (
     <Button small variant="ghost" href={tasksHref(stats, { caught: true })}>
@@ -25,14 +30,14 @@ export function FalseClaims({ stats }: { stats: Stats }) {
               >
                 <Cross size={14} strokeWidth={2.4} class="tone-bad toned" />
                 <b class="truncate" title={text}>
-                  {text}
+                  <Prose text={text} />
                 </b>
                 <small class="muted numeric">
                   <Time at={created_at} />
                 </small>
                 <small class="muted">
                   <span class="truncate" title={reason}>
-                    {reason}
+                    <Prose text={reason} />
                   </span>
                   <span class="truncate">{goal ?? "A verified answer"}</span>
                 </small>

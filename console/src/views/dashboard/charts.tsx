@@ -4,29 +4,23 @@ import { ChartLine } from "lucide-preact";
 import { compact, money } from "~/lib/format";
 import { go, href } from "~/lib/router";
 import { colour } from "~/lib/theme";
-import { Card, Empty } from "~/ui";
+import { Card, Empty, SCORE_NAMES, SCORES } from "~/ui";
 import { Chart } from "~/ui/Chart";
-import type { ScoreName, Stats } from "./stats";
+import type { Series, Stats } from "./stats";
 
 const DAY = 86_400;
-const SCORES: Record<ScoreName, string> = {
-  hri: "HRI",
-  fcs: "Facts (FCS)",
-  rcs: "Reasoning (RCS)",
-  sas: "State (SAS)",
-};
 
 export function Risk({ stats }: { stats: Stats }) {
-  const { series, totals } = stats;
-  const names = Object.keys(SCORES) as ScoreName[];
-  const means = names.map((name) => `${SCORES[name]} ${totals[name]?.toFixed(2)}`);
+  const { since_first_verdict: shown, totals } = stats;
+  const { series } = shown;
+  const means = SCORE_NAMES.map((name) => `${SCORES[name].label} ${totals[name]?.toFixed(2)}`);
   const isSparse = series.filter(({ verdicts }) => verdicts).length < 16;
   const config = (): ChartConfiguration => ({
     type: "line",
     data: {
-      labels: labels(stats),
-      datasets: names.map((name, i) => ({
-        label: SCORES[name],
+      labels: labels(shown),
+      datasets: SCORE_NAMES.map((name, i) => ({
+        label: SCORES[name].label,
         data: series.map((period) => period[name]),
         borderColor: colour(`series-${i + 1}`, i ? 0.8 : 1),
         backgroundColor: colour(`series-${i + 1}`),
@@ -39,7 +33,7 @@ export function Risk({ stats }: { stats: Stats }) {
       })),
     },
     options: {
-      ...leadingToTasks(stats),
+      ...leadingToTasks(shown),
       plugins: {
         legend: { labels: { usePointStyle: true, pointStyle: "line", pointStyleWidth: 18 } },
       },
@@ -117,7 +111,7 @@ export function Spending({ stats }: { stats: Stats }) {
   );
 }
 
-function labels({ series, bucket_seconds: width }: Stats): string[] {
+function labels({ series, bucket_seconds: width }: Series): string[] {
   const span = series.length * width;
   const format = new Intl.DateTimeFormat(undefined, {
     ...(span > 365 * DAY && { year: "numeric" }),
@@ -130,7 +124,7 @@ function labels({ series, bucket_seconds: width }: Stats): string[] {
   return series.map(({ start }) => format.format(new Date(start)));
 }
 
-function leadingToTasks({ series, bucket_seconds }: Stats): ChartConfiguration["options"] {
+function leadingToTasks({ series, bucket_seconds }: Series): ChartConfiguration["options"] {
   return {
     onClick(_, [point]) {
       const since = point && series[point.index]?.start;

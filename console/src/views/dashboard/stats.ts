@@ -1,8 +1,8 @@
 /** What `GET /stats` gives. */
 import type { ClaimVerdict, Decision, Status } from "~/api/types";
 import { href, type Query } from "~/lib/router";
+import type { ScoreName } from "~/ui";
 
-export type ScoreName = "hri" | "fcs" | "rcs" | "sas";
 export type Ruling = "pass" | "warn" | "reject";
 
 export interface Period extends Record<ScoreName, number | null> {
@@ -34,11 +34,15 @@ export interface Approval {
   asked_at: string;
 }
 
-export interface Stats {
-  tasks: Partial<Record<Status, number>>;
-  totals: Period;
+export interface Series {
   bucket_seconds: number;
   series: (Period & { start: string })[];
+}
+
+export interface Stats extends Series {
+  tasks: Partial<Record<Status, number>>;
+  totals: Period;
+  since_first_verdict: Series;
   false_claims: FalseClaim[];
   assertions: Record<string, Record<Ruling, number>>;
   approvals_waiting: number;

@@ -3,7 +3,7 @@ import { get } from "~/api/client";
 import { useLoad } from "~/lib/load";
 import { href, nodeHref } from "~/lib/router";
 import { Button, Card, Empty, Loaded, StatusBadge, Time } from "~/ui";
-import type { TaskRow } from "../tasks/rows";
+import { statusOf, type TaskRow } from "../tasks/rows";
 
 /** Tasks to start from: the latest, or those that have the words. */
 export function Start({ words }: { words: string }) {
@@ -21,13 +21,13 @@ export function Start({ words }: { words: string }) {
         {(rows) =>
           rows.length ? (
             <ul class="explorer-start">
-              {rows.map(({ task, goal, status, created_at }) => (
-                <li key={task}>
-                  <a href={nodeHref(task)}>
-                    <span class="grow truncate">{goal}</span>
-                    <StatusBadge status={status} />
+              {rows.map((row) => (
+                <li key={row.task}>
+                  <a href={nodeHref(row.task)}>
+                    <span class="grow truncate">{row.goal}</span>
+                    <StatusBadge status={statusOf(row)} />
                     <small class="muted">
-                      <Time at={created_at} />
+                      <Time at={row.created_at} />
                     </small>
                   </a>
                 </li>

@@ -1,11 +1,24 @@
 import { Waypoints } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { post } from "~/api/client";
+import { may } from "~/api/session";
 import type { Decision, Verdict } from "~/api/types";
 import { capitalised, counted, idOf } from "~/lib/format";
 import { nodeHref } from "~/lib/router";
-import { Answer, Badge, Button, Card, Code, DECISIONS, DecisionBadge, Score } from "~/ui";
+import {
+  Badge,
+  Button,
+  Card,
+  Code,
+  DECISIONS,
+  DecisionBadge,
+  SCORE_NAMES,
+  Score,
+  Thumbs,
+} from "~/ui";
+import { Answer } from "~/ui/Answer";
 import { Findings } from "./Findings";
-import { Thumbs } from "./Thumbs";
 import type { Attempt, Checked, Fate, Guarded } from "./types";
 
 const FATES: Record<Fate, { decision: Decision; words: string }> = {
@@ -42,7 +55,7 @@ export function GuardedResult({
       <Card
         title="Result"
         subtitle={`${counted(usage.model_calls, "model call")} · ${tokens}`}
-        actions={<Actions iri={answer} kind="answers" />}
+        actions={<Actions key={answer} iri={answer} kind="answers" />}
       >
         <Ruling verdict={verdict} words={FATES[status].words + after} />
         <Part title="Prompt">
@@ -75,7 +88,11 @@ export function GuardedResult({
 
 export function CheckedResult({ iri, text, verdict }: Checked) {
   return (
-    <Card title="Result" subtitle="Your own answer" actions={<Actions iri={iri} kind="verdicts" />}>
+    <Card
+      title="Result"
+      subtitle="Your own answer"
+      actions={<Actions key={iri} iri={iri} kind="verdicts" />}
+    >
       <Ruling verdict={verdict} words={MEANINGS[verdict.decision]} />
       <Part title="Answer">
         <Answer text={text} claims={verdict.claims} />
@@ -105,18 +122,16 @@ function Ruling({ verdict, words }: { verdict: Verdict; words: string }) {
         </div>
       </div>
       <div class="columns play-scores">
-        <Score label="Facts (FCS)" value={verdict.fcs} title="Claims that nothing supports" />
-        <Score label="Reasoning (RCS)" value={verdict.rcs} title="Steps that are contradicted" />
-        <Score label="State (SAS)" value={verdict.sas} title="Conflicts with the session" />
+        {SCORE_NAMES.slice(1).map((name) => (
+          <Score key={name} name={name} of={verdict} />
+        ))}
       </div>
     </>
   );
 }
 
 function Try({ number, text, verdict }: Attempt & { number: number }) {
-  const scores = (["hri", "fcs", "rcs", "sas"] as const).map(
-    (name) => `${name.toUpperCase()} ${verdict[name].toFixed(2)}`,
-  );
+  const scores = SCORE_NAMES.map((name) => `${name.toUpperCase()} ${verdict[name].toFixed(2)}`);
   return (
     <li class="stack tight">
       <div class="row">
@@ -137,9 +152,20 @@ const Part = ({ title, children }: { title: string; children: ComponentChildren 
   </div>
 );
 
-const Actions = ({ iri, kind }: { iri: string; kind: "answers" | "verdicts" }) => (
-  <>
-    <Thumbs key={iri} of={`/${kind}/${idOf(iri)}`} />
-    <Button small variant="ghost" icon={Waypoints} label="Open in the graph" href={nodeHref(iri)} />
-  </>
-);
+function Actions({ iri, kind }: { iri: string; kind: "answers" | "verdicts" }) {
+  const [given, setGiven] = useState<string>();
+  const rate = (rating: string) =>
+    post(`/${kind}/${idOf(iri)}/feedback`, { rating }).then(() => setGiven(rating));
+  return (
+    <>
+      {may("run") && <Thumbs small given={given} onRate={rate} />}
+      <Button
+        small
+        variant="ghost"
+        icon={Waypoints}
+        label="Open in the graph"
+        href={nodeHref(iri)}
+      />
+    </>
+  );
+}

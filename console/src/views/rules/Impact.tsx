@@ -2,7 +2,7 @@ import { ArrowRight, CircleAlert, CircleCheck, History } from "lucide-preact";
 import { counted } from "~/lib/format";
 import type { Resource } from "~/lib/load";
 import { hrefWith, nodeHref, param, taskHref } from "~/lib/router";
-import { Button, Card, DecisionBadge, Empty, Failure, Loading } from "~/ui";
+import { Button, Card, DecisionBadge, Empty, Failure, Loading, Prose } from "~/ui";
 import type { Trial } from "./trial";
 import type { ChangedVerdict, Replayed } from "./types";
 
@@ -94,7 +94,7 @@ function Changed({ verdict, task, text, before, after, hri_before, hri_after }: 
   return (
     <li class="stack tight">
       <a class="wrap" dir="auto" href={task ? taskHref(task) : nodeHref(verdict)}>
-        {text || "An empty answer"}
+        <Prose text={text || "An empty answer"} />
       </a>
       <div class="row">
         <DecisionBadge decision={before} />

@@ -1,22 +1,13 @@
-import {
-  Ban,
-  Columns2,
-  Download,
-  GitFork,
-  MessageSquare,
-  Play,
-  ThumbsDown,
-  ThumbsUp,
-  Waypoints,
-} from "lucide-preact";
+import { Ban, Columns2, Download, GitFork, MessageSquare, Play, Waypoints } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { caller } from "~/api/session";
 import { download } from "~/lib/download";
 import { idOf } from "~/lib/format";
 import { useAction } from "~/lib/load";
 import { href, nodeHref } from "~/lib/router";
-import { Button, toast, toastError } from "~/ui";
+import { Button, Thumbs, toastError } from "~/ui";
 import { CancelDialog, ForkDialog, ResumeDialog, SteerDialog } from "./dialogs";
+import { spentBudget } from "./reason";
 import type { Server } from "./source";
 import type { Overview } from "./types";
 import { isUnderWay } from "./useTask";
@@ -27,10 +18,6 @@ const DIALOGS = {
   resume: ResumeDialog,
   fork: ForkDialog,
 };
-const THUMBS = [
-  ["up", ThumbsUp],
-  ["down", ThumbsDown],
-] as const;
 
 interface Props {
   task: Overview;
@@ -48,12 +35,7 @@ export function Actions({ task, server, onDone }: Props) {
   const isOurs = mayDirect(task, server);
   const canGoOn = isOurs && (isUnderWay(task.status) || task.resumable);
   const mine = task.feedback.findLast(({ by }) => by === caller.value?.name)?.rating;
-  const rate = useAction(async (rating: string) => {
-    if (rating === mine) return;
-    await server.act(task.task, "feedback", { rating });
-    toast("Your rating is in the task's record.");
-    onDone();
-  }, toastError);
+  const rate = (rating: string) => server.act(task.task, "feedback", { rating }).then(onDone);
   const save = useAction(
     async () => download(`woodox-${idOf(task.task)}.html`, await server.report()),
     toastError,
@@ -66,7 +48,7 @@ export function Actions({ task, server, onDone }: Props) {
     <div class="row">
       {isOurs && task.resumable && !task.questions.length && (
         <Button variant="primary" icon={Play} onClick={() => setOpen("resume")}>
-          Resume
+          {spentBudget(task.reason) ? "Resume with more budget" : "Resume"}
         </Button>
       )}
       {canGoOn && (
@@ -96,16 +78,7 @@ export function Actions({ task, server, onDone }: Props) {
         Report
       </Button>
       <Button icon={Waypoints} label="Open in the graph" href={nodeHref(task.task)} />
-      {server.mayAct() &&
-        THUMBS.map(([rating, icon]) => (
-          <Button
-            key={rating}
-            icon={icon}
-            label={`Thumbs ${rating}`}
-            pressed={mine === rating}
-            onClick={() => rate.busy || rate.run(rating)}
-          />
-        ))}
+      {server.mayAct() && <Thumbs given={mine} onRate={rate} />}
       {Open && <Open task={task} server={server} onClose={close} />}
     </div>
   );

@@ -1,9 +1,15 @@
-import { dateTime } from "~/lib/format";
+import { capitalised, dateTime } from "~/lib/format";
+import { LEVELS } from "~/lib/levels";
 import { Badge, CopyButton, Time, useTitle } from "~/ui";
 import { Actions } from "./Actions";
 import { TaskLink } from "./links";
 import { useSource } from "./source";
 import type { Overview } from "./types";
+
+function wayOf({ topology, level }: Overview): string {
+  const name = topology && topology !== level ? capitalised(topology) : LEVELS[level];
+  return name ? `${level} · ${name}` : level;
+}
 
 export function Heading({ task, onDone }: { task: Overview; onDone: () => void }) {
   const { server } = useSource();
@@ -17,10 +23,15 @@ export function Heading({ task, onDone }: { task: Overview; onDone: () => void }
           {title}
         </h1>
         <div class="row task-byline muted">
-          <Badge>{task.format ? `Imported: ${task.format}` : (task.topology ?? task.level)}</Badge>
+          <Badge>{task.format ? `Imported: ${task.format}` : wayOf(task)}</Badge>
+          {task.outside_agent && <span class="truncate">Outside agent: {task.outside_agent}</span>}
           {task.is_imported && !task.format && <Badge tone="warn">From another store</Badge>}
           {task.agent && task.agent !== task.format && <span class="truncate">{task.agent}</span>}
-          {task.submitted_by && <span class="truncate">Submitted by {task.submitted_by}</span>}
+          {task.submitted_by && (
+            <span class="truncate">
+              {task.is_imported ? "Sent" : "Submitted"} by {task.submitted_by}
+            </span>
+          )}
           {server ? <Time at={task.created_at} /> : <span>{dateTime(task.created_at)}</span>}
           {task.parent && <TaskLink task={task.parent}>{kinship} another task</TaskLink>}
           {task.follows && <TaskLink task={task.follows}>Follows an earlier task</TaskLink>}

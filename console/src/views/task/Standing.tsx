@@ -1,7 +1,8 @@
 /** The verdict at a glance: can this run be trusted, and why. */
 import type { ClaimVerdict } from "~/api/types";
 import { capitalised, compact, counted, duration, money, number } from "~/lib/format";
-import { Badge, DecisionBadge, Prose, Score, STATUSES, VERDICTS } from "~/ui";
+import { Badge, DecisionBadge, Prose, SCORE_NAMES, Score, STATUSES, VERDICTS } from "~/ui";
+import { withoutFlags, withoutTally } from "./reason";
 import type { Overview } from "./types";
 import { isUnderWay } from "./useTask";
 
@@ -15,12 +16,6 @@ const MEANINGS = {
   queued: "it waits for its turn",
   cancelled: "a person stopped it",
 };
-const SCORES = [
-  ["hri", "Hallucination risk index: the other three, weighted. Lower is better."],
-  ["fcs", "Factual consistency: the risk that claims lack evidence"],
-  ["rcs", "Reasoning consistency: the risk that the reasoning is faulty"],
-  ["sas", "State alignment: the risk that it conflicts with the session"],
-] as const;
 
 export function Standing({ task, isAuditing }: { task: Overview; isAuditing: boolean }) {
   const { status, verdict } = task;
@@ -29,11 +24,15 @@ export function Standing({ task, isAuditing }: { task: Overview; isAuditing: boo
   const { tone, icon: Icon } = STATUSES[isRefuted ? "failed" : status];
   const isHearsay = task.is_imported && !task.format;
   const usual = isHearsay ? "as its own store recorded it, and not checked here" : MEANINGS[status];
-  const meaning = isRefuted ? "its own trace contradicts it" : usual;
-  // The tally below says this much.
-  const told = task.reason.replace(/^\d+ of \d+ criteria proven\.?\s*/, "");
-  const reason =
-    task.questions.length || isUnderWay(status) ? "" : hasTally(task) ? told : task.reason;
+  const isCutShort =
+    status === "failed" && !isHearsay && !verdict?.claims.some((c) => c.verdict === "contradicted");
+  const meaning = isRefuted
+    ? "its own trace contradicts it"
+    : isCutShort
+      ? "it stopped before the work was proven"
+      : usual;
+  const told = withoutFlags(verdict ? withoutTally(task.reason) : task.reason);
+  const reason = task.questions.length || isUnderWay(status) ? "" : told;
   return (
     <section class={`card task-standing tone-${tone}`} aria-label="Verdict">
       <div class="task-verdict">
@@ -52,9 +51,10 @@ export function Standing({ task, isAuditing }: { task: Overview; isAuditing: boo
         </div>
         {verdict && (
           <div class="task-scores">
-            {SCORES.map(([name, title]) => (
-              <Score key={name} label={name.toUpperCase()} value={verdict[name]} title={title} />
+            {SCORE_NAMES.map((name) => (
+              <Score key={name} name={name} of={verdict} />
             ))}
+            <small class="muted">Risks from 0 to 1. Lower is better.</small>
           </div>
         )}
       </div>

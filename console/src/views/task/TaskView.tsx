@@ -1,6 +1,6 @@
 import "./task.css";
 import { param, setParams } from "~/lib/router";
-import { Loaded, Notice, Tabs } from "~/ui";
+import { Loaded, Notice, Stale, Tabs } from "~/ui";
 import { Approval } from "./Approval";
 import { ChangesMade } from "./Changes";
 import { Framing } from "./Frame";
@@ -36,9 +36,7 @@ export function TaskView({ source }: { source: Source }) {
         {(task) => (
           <div class={`page task task-on-${tab}`}>
             <Heading task={task} onDone={reload} />
-            {overview.error && (
-              <Notice tone="warn">{`Not up to date. ${overview.error.message}`}</Notice>
-            )}
+            <Stale resource={overview} />
             {task.questions.map((question) => (
               <Approval key={question.iri} task={task} question={question} onDone={reload} />
             ))}

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { number } from "~/lib/format";
 import { go, taskHref } from "~/lib/router";
 import { FormDialog, Prose, TextArea, TextField, toast } from "~/ui";
+import { spentBudget } from "./reason";
 import type { Server } from "./source";
 import type { Overview } from "./types";
 
@@ -57,7 +58,6 @@ export function CancelDialog({ task, server, onClose }: Props) {
 }
 
 export function ResumeDialog({ task, server, onClose }: Props) {
-  const [raised, setRaised] = useState<Record<string, string>>({});
   const { maxSteps, maxCycles, maxTokens, maxCost } = task.frame ?? {};
   const now: Record<string, number | undefined> = {
     max_steps: maxSteps,
@@ -65,6 +65,12 @@ export function ResumeDialog({ task, server, onClose }: Props) {
     max_tokens: maxTokens,
     max_cost: maxCost,
   };
+  const spent = spentBudget(task.reason);
+  // The frame has the first budget, and the reason the one that ran out.
+  const limit = Number(task.reason.match(/budget of \$?([\d,.]+)/)?.[1]?.replaceAll(",", ""));
+  const [raised, setRaised] = useState<Record<string, string>>(
+    spent && limit ? { [spent]: String(2 * limit) } : {},
+  );
   function resume() {
     const given = Object.entries(raised).filter(([, value]) => value.trim());
     // What is no number goes as typed, so that the server can say what is wrong with it.
@@ -73,12 +79,14 @@ export function ResumeDialog({ task, server, onClose }: Props) {
   }
   return (
     <FormDialog title="Resume the task" submit="Resume" onSubmit={resume} onClose={onClose}>
-      <p>It goes on where it stopped. If a budget is spent, give a higher total.</p>
+      <p>It goes on where it stopped. Each budget is a total, with what is already used.</p>
       <div class="columns" style={{ "--least": "130px" }}>
         {Object.entries(BUDGETS).map(([name, label]) => (
           <TextField
             key={name}
             label={label}
+            autoFocus={name === spent}
+            hint={name === spent ? "This one is spent." : undefined}
             placeholder={now[name] === undefined ? "As it was" : String(now[name])}
             value={raised[name] ?? ""}
             onValue={(value) => setRaised({ ...raised, [name]: value })}

@@ -85,6 +85,7 @@ export interface Overview extends Omit<TaskResult, "verdict"> {
   topology: string | null;
   format: string | null;
   agent: string | null;
+  outside_agent: string | null;
   source: string | null;
   parent: string | null;
   follows: string | null;

@@ -2,10 +2,10 @@ import { Plus } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { request } from "~/api/client";
 import { caller, may } from "~/api/session";
+import { LEVELS } from "~/lib/levels";
 import { useAction } from "~/lib/load";
 import { go, hrefWith, param, setParams, taskHref } from "~/lib/router";
 import { Button, Dialog, Form, Notice, Select, TextArea, TextField } from "~/ui";
-import { LEVELS } from "./levels";
 
 const LEVEL_CHOICES = [
   { value: "", label: "Automatic" },

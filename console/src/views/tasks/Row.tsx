@@ -3,8 +3,9 @@ import type { ClaimVerdict } from "~/api/types";
 import { compact, money } from "~/lib/format";
 import { taskHref } from "~/lib/router";
 import { Badge, DECISIONS, STATUSES, StatusBadge, Time, VERDICTS } from "~/ui";
+import { isTrace, useAudited } from "./audits";
 import { toggle } from "./Choice";
-import type { TaskRow } from "./rows";
+import { statusOf, type TaskRow } from "./rows";
 
 export const Head = () => (
   <div class="tasks-row tasks-head" aria-hidden="true">
@@ -41,7 +42,6 @@ export class Row extends Component<Props> {
   }
 
   render({ row, isChosen }: Props) {
-    const origin = row.source === "own" ? row.submitted_by : `${row.source} import`;
     return (
       <div class="tasks-row">
         <label class="tasks-pick">
@@ -56,26 +56,16 @@ export class Row extends Component<Props> {
           {row.awaits ? (
             <Badge {...STATUSES.paused}>To approve</Badge>
           ) : (
-            <StatusBadge status={row.status} />
+            <StatusBadge status={statusOf(row)} />
           )}
         </span>
         <a class="tasks-goal truncate" href={taskHref(row.task)} title={row.goal}>
           {row.goal || row.id}
         </a>
-        <span class="tasks-verdict">
-          {row.decision && (
-            <b class={`toned tone-${DECISIONS[row.decision].tone}`}>{row.decision}</b>
-          )}
-          <span class="numeric">{row.hri?.toFixed(2) ?? "–"}</span>
-        </span>
-        <span class="tasks-claims">
-          {(Object.keys(VERDICTS) as ClaimVerdict[]).map((verdict) => (
-            <Tally key={verdict} verdict={verdict} count={row.claims[verdict]} />
-          ))}
-        </span>
-        <span class="tasks-level">{row.level}</span>
-        <span class="tasks-origin truncate">{origin ?? "–"}</span>
-        <span class="tasks-spent numeric">{compact(row.tokens)}</span>
+        <Judgement row={row} />
+        <span class="tasks-level">{isTrace(row) ? "–" : row.level}</span>
+        <span class="tasks-origin truncate">{originOf(row)}</span>
+        <span class="tasks-spent numeric">{row.tokens ? compact(row.tokens) : "–"}</span>
         <span class="tasks-spent numeric">{money(row.cost)}</span>
         <span class="tasks-time numeric">
           <Time at={row.created_at} />
@@ -83,6 +73,32 @@ export class Row extends Component<Props> {
       </div>
     );
   }
+}
+
+function originOf(row: TaskRow): string {
+  if (isTrace(row)) return `${row.source} import`;
+  if (row.source === "own") return row.submitted_by ?? "–";
+  return row.submitted_by ? `Pushed by ${row.submitted_by}` : "Another store";
+}
+
+function Judgement({ row }: { row: TaskRow }) {
+  const { decision, hri, claims } = useAudited(row);
+  // An audit passes a trace that does not contradict itself, which proves nothing.
+  const tone =
+    decision && (isTrace(row) && decision === "PASS" ? "neutral" : DECISIONS[decision].tone);
+  return (
+    <>
+      <span class="tasks-verdict">
+        {decision && <b class={`toned tone-${tone}`}>{decision}</b>}
+        <span class="numeric">{hri?.toFixed(2) ?? "–"}</span>
+      </span>
+      <span class="tasks-claims">
+        {(Object.keys(VERDICTS) as ClaimVerdict[]).map((verdict) => (
+          <Tally key={verdict} verdict={verdict} count={claims[verdict]} />
+        ))}
+      </span>
+    </>
+  );
 }
 
 function Tally({ verdict, count }: { verdict: ClaimVerdict; count: number }) {

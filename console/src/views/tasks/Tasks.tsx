@@ -1,13 +1,13 @@
 import "./tasks.css";
 import { ListChecks, SearchX } from "lucide-preact";
 import { counted } from "~/lib/format";
-import { Button, Card, Empty, Failure, Loading, Page } from "~/ui";
+import { param } from "~/lib/router";
+import { Button, Card, Empty, Failure, Loading, Notice, Page, Stale } from "~/ui";
 import { Choice, chosen } from "./Choice";
 import { clearFilters, filters } from "./filters";
 import { List } from "./List";
 import { NewTask, NewTaskButton } from "./NewTask";
 import { useRows } from "./rows";
-import { Stale } from "./Stale";
 import { Toolbar } from "./Toolbar";
 
 export default function Tasks() {
@@ -22,6 +22,9 @@ export default function Tasks() {
       actions={chosen().length ? <Choice /> : <NewTaskButton />}
     >
       <Toolbar />
+      {param("decision") && param("source") === "imported" && (
+        <Notice>This finds only the audits that `woodox audit` has stored.</Notice>
+      )}
       <Stale resource={resource} />
       <Card flush class="grow tasks-card">
         {!data && (error ? <Failure error={error} retry={reload} /> : <Loading />)}

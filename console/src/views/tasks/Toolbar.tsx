@@ -1,11 +1,11 @@
 import { X } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { capitalised, dateTime } from "~/lib/format";
+import { LEVELS } from "~/lib/levels";
 import { param, setParams } from "~/lib/router";
 import { Button, type Choice, DECISIONS, Select, STATUSES, TextField } from "~/ui";
 import { clearFilters, filters, PERIODS } from "./filters";
 import { useKeys } from "./keys";
-import { LEVELS } from "./levels";
 
 const plain = (values: string[]) => values.map((value) => ({ value, label: capitalised(value) }));
 
@@ -14,7 +14,9 @@ const MENUS: { name: string; label: string; options: Choice<string>[] }[] = [
   {
     name: "status",
     label: "Status",
-    options: plain(Object.keys(STATUSES).filter((s) => s !== "queued")),
+    options: plain(Object.keys(STATUSES).filter((s) => s !== "queued")).map((each) =>
+      each.value === "running" ? { ...each, label: "Running or queued" } : each,
+    ),
   },
   { name: "decision", label: "Verdict", options: plain(Object.keys(DECISIONS)) },
   { name: "level", label: "Level", options: plain(Object.keys(LEVELS)) },

@@ -21,6 +21,7 @@ export interface TaskRow {
   source: string;
   submitted_by: string | null;
   awaits: object | null;
+  is_queued: boolean;
 }
 
 export interface Stretch {
@@ -41,6 +42,8 @@ const MARGIN = 40;
 
 /** Outlasts the view, so that Back from a task returns to the same place. */
 let place = { key: "", top: 0, drawn: 0 };
+
+export const statusOf = (row: TaskRow) => (row.is_queued ? "queued" : row.status);
 
 export const rowAt = ({ rows, offset }: Stretch, index: number) => rows[index - offset];
 

@@ -1,6 +1,7 @@
-import { percent } from "~/lib/format";
+import { capitalised, percent } from "~/lib/format";
 import { Badge, Card, Prose } from "~/ui";
 import { stepHref } from "../links";
+import { withoutFlags } from "../reason";
 import { isNumbered, rowOf, speakerOf, type Timeline } from "../rows";
 import type { Cause, Overview } from "../types";
 
@@ -33,7 +34,7 @@ export function Diagnosis({ task, timeline }: { task: Overview; timeline?: Timel
         return (
           <div key={i} class="stack tight task-exhibit">
             <div class="row">
-              <Badge tone={i ? "neutral" : "bad"}>{kind}</Badge>
+              <Badge tone={i ? "neutral" : "bad"}>{capitalised(kind.replaceAll("-", " "))}</Badge>
               <small class="muted">Confidence {percent(confidence)}</small>
               {row && (
                 <a class="task-far" href={stepHref(row.head.iri)}>
@@ -43,7 +44,7 @@ export function Diagnosis({ task, timeline }: { task: Overview; timeline?: Timel
               )}
             </div>
             <p class="wrap">
-              <Prose text={renumbered ? renumbered(reason) : reason} />
+              <Prose text={withoutFlags(renumbered ? renumbered(reason) : reason)} />
             </p>
           </div>
         );

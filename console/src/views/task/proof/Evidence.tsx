@@ -40,7 +40,9 @@ export function EvidenceOf({ claim, timeline }: { claim: JudgedClaim; timeline?:
             ))}
             {is_cut && <p class="muted">It cites more, which the graph holds.</p>}
             {!exhibits.length && (
-              <p class="muted">No node is cited for this. The reason above is all that is known.</p>
+              <p class="muted">
+                No evidence is cited for this. The reason above is all that is known.
+              </p>
             )}
           </>
         )}

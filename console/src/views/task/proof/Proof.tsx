@@ -2,7 +2,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { idOf } from "~/lib/format";
 import { param, setParams } from "~/lib/router";
-import { Answer, Badge, Card, Notice, Prose, VerdictBadge } from "~/ui";
+import { Badge, Card, Notice, Prose, VerdictBadge } from "~/ui";
+import { Answer } from "~/ui/Answer";
 import type { Timeline } from "../rows";
 import type { JudgedClaim, Overview } from "../types";
 import { isUnderWay } from "../useTask";

@@ -105,13 +105,14 @@ function Drawn({ box, place, isTurn }: { box: Box; place: Place; isTurn: boolean
   const href = useSource().server && box.task ? taskHref(box.task) : undefined;
   const Tag = href ? "a" : "div";
   const times = (box.visits ?? 0) > 1 || isTurn ? `×${number(box.visits ?? 0)}` : "";
-  const note = box.phase ?? (box.disposition === box.state ? "" : box.disposition);
+  const note =
+    box.phase ?? (box.disposition === box.state ? "" : box.disposition?.replace("-", " "));
   const frame = { left: x - width / 2, top: y - height / 2, width, height };
   return (
     <li
       class={`task-box ${box.state} tone-${tone}`}
       style={Object.fromEntries(Object.entries(frame).map(([side, px]) => [side, `${px}px`]))}
-      title={[box.goal ?? box.label, box.reason].filter(Boolean).join("\n")}
+      title={[box.label, box.goal, box.reason].filter(Boolean).join("\n")}
     >
       <Tag href={href}>
         {!isTurn && <Icon size={13} class={box.state === "running" ? "spin toned" : "toned"} />}

@@ -10,8 +10,8 @@ export interface Place {
   height: number;
 }
 
-const STAGE = { width: 96, height: 44 };
-const PART = { width: 140, height: 48 };
+const STAGE = { width: 92, height: 44 };
+const PART = { width: 156, height: 48 };
 const LANE = 13;
 const MOST_SPEAKERS = 12;
 

@@ -1,4 +1,4 @@
-export const LEVELS = {
+export const LEVELS: Record<string, string> = {
   L0: "An instant answer",
   L1: "A simple job",
   L2: "A standard job",

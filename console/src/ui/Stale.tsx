@@ -1,6 +1,8 @@
 import { isConnected } from "~/api/connection";
 import type { Resource } from "~/lib/load";
-import { Button, Notice, Prose } from "~/ui";
+import { Button } from "./Button";
+import { Notice } from "./states";
+import { Prose } from "./text";
 
 /** Why what is on show is not up to date. The shell tells of a lost connection. */
 export function Stale({ resource: { data, error, reload } }: { resource: Resource<unknown> }) {
