@@ -51,7 +51,7 @@ export function Search({ side, other, onChosen }: Props) {
       <Loaded resource={found.error ? { ...found, data: undefined } : found}>
         {(rows) =>
           rows.length ? (
-            <ul class="scroller compare-found" aria-label="Runs">
+            <ul class="menu scroller compare-found" aria-label="Runs">
               {rows.map((row) => (
                 <li key={row.id}>
                   <button type="button" onClick={() => choose(row)}>

@@ -34,7 +34,7 @@ export function Approvals({ stats: { approvals, approvals_waiting: count } }: { 
       class="dashboard-approvals tone-accent"
       flush
     >
-      <ul>
+      <ul class="rows">
         {approvals.slice(0, MOST).map((approval) => (
           <Waiting key={approval.iri} {...approval} />
         ))}

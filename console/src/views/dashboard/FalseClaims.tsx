@@ -21,7 +21,7 @@ export function FalseClaims({ stats }: { stats: Stats }) {
   return (
     <Card title="Latest false claims" actions={claims.length > 0 && all} flush>
       {claims.length ? (
-        <ul class="dashboard-rows">
+        <ul class="rows">
           {claims.map(({ iri, text, reason, task, goal, created_at }) => (
             <li key={iri}>
               <a

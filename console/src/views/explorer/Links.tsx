@@ -23,7 +23,7 @@ export function Links(props: Props) {
       groups.length > 0 && (
         <section key={direction} class="explorer-links" aria-label={title}>
           <h3>{title}</h3>
-          <ul>
+          <ul class="menu">
             {groups.map((group) =>
               isFolded(group) ? (
                 <Fold key={group.key} group={group} {...props} />
@@ -90,7 +90,7 @@ function Fold({ group, ...props }: Props & { group: Group }) {
         <small class="muted">{bare(group.property)}</small>
       </button>
       {isOpen && (
-        <ul aria-label={bare(group.type)}>
+        <ul class="menu" aria-label={bare(group.type)}>
           {links.map((link) => (
             <Row key={link.node} inGroup link={link} {...props} />
           ))}

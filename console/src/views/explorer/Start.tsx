@@ -20,7 +20,7 @@ export function Start({ words }: { words: string }) {
       <Loaded resource={tasks}>
         {(rows) =>
           rows.length ? (
-            <ul class="explorer-start">
+            <ul class="rows explorer-start">
               {rows.map((row) => (
                 <li key={row.task}>
                   <a href={nodeHref(row.task)}>

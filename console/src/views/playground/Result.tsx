@@ -75,7 +75,7 @@ export function GuardedResult({
       </Card>
       {earlier.length > 0 && (
         <Card title="Rewrites" subtitle="Each try that was sent back, and what was wrong" flush>
-          <ol class="play-tries">
+          <ol class="rows play-tries">
             {earlier.map((attempt, i) => (
               <Try key={i} number={i + 1} {...attempt} />
             ))}

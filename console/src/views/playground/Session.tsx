@@ -104,7 +104,7 @@ function Turns({ answers }: { answers: Listed[] }) {
   return (
     <div class="field">
       <b class="play-label">Latest turns</b>
-      <ul class="play-turns" aria-label="Latest turns">
+      <ul class="menu play-turns" aria-label="Latest turns">
         {answers.map(({ answer, input, status, created_at }) => (
           <li key={answer}>
             <a href={hrefWith({ answer })} aria-current={answer === param("answer")}>

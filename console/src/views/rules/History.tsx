@@ -55,7 +55,7 @@ export function History(props: Props) {
         return (
           <div class="rules-split rules-history">
             <Card title="Versions" flush>
-              <ul class="rules-versions">
+              <ul class="rows rules-versions">
                 {found.slice(0, PER_PAGE).map((each) => (
                   <li key={each.version}>
                     <a href={link(each.version)} aria-current={each.version === chosen}>

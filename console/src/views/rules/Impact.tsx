@@ -80,7 +80,7 @@ function Content({ trial, isEdited, onFurther }: Props) {
         )}
       </div>
       {report.changes.length > 0 && (
-        <ul class="rules-list rules-verdicts scroller" aria-label="Changed verdicts">
+        <ul class="rows rules-list rules-verdicts scroller" aria-label="Changed verdicts">
           {report.changes.map((change) => (
             <Changed key={change.verdict} {...change} />
           ))}

@@ -29,7 +29,7 @@ export function RuleList({ pairs, ...props }: Props & { pairs: readonly Pair[] }
   const title = pairs.some(isChanged) ? "Rules, with your edits" : "Rules in force";
   return (
     <Card title={title} subtitle={!added.length && "Highest priority first"} actions={add} flush>
-      <ul class="rules-list">
+      <ul class="rows rules-list">
         {[...added.reverse(), ...saved].map((pair) => (
           <Row key={pair.key} pair={pair} {...props} />
         ))}

@@ -48,7 +48,7 @@ export function Changed({ changes: { diff, files, is_cut } }: { changes: Changes
         <p class="muted">
           These files were written. Their contents are not kept here, so there is no diff.
         </p>
-        <ul class="task-files">
+        <ul class="rows task-files">
           {files.slice(0, MOST_FILES).map((path) => (
             <li key={path} class="mono wrap">
               {path}

@@ -31,7 +31,7 @@ export function Saved({ queries, current }: { queries: SavedQuery[]; current?: S
           value={sought}
           onValue={setSought}
         />
-        <ul class="scroller">
+        <ul class="menu scroller">
           {found.map((query) => (
             <li key={query.name}>
               <a href={hrefOf(query)} aria-current={query === current}>

@@ -39,7 +39,7 @@ export function Proof({ task, timeline }: { task: Overview; timeline?: Timeline 
           <Criteria task={task} chosen={chosen} />
           {task.caught.length > 0 && (
             <Card title="False claims caught" subtitle="Before the last verdict" flush>
-              <ul class="task-claims">
+              <ul class="rows task-claims">
                 {task.caught.map((claim) => (
                   <ClaimRow key={claim.id} claim={claim} chosen={chosen} />
                 ))}
@@ -72,7 +72,7 @@ function Criteria({ task, chosen }: Props) {
     task.status === "completed" ? "Proven by the answer's claims" : "Judged by the answer's claims";
   return (
     <Card title="Criteria" subtitle="Check runs them itself" flush>
-      <ul class="task-claims">
+      <ul class="rows task-claims">
         {task.criteria.map(({ iri, text, method }) => {
           const claim = claims.find(({ criterion }) => criterion === iri);
           return claim ? (
@@ -133,7 +133,7 @@ function Said({ task, chosen }: Props) {
                 ? "Claims in its other messages"
                 : "Claims that Check last judged"}
           </h3>
-          <ul class="task-claims">
+          <ul class="rows task-claims">
             {others.map((claim) => (
               <ClaimRow key={claim.id} claim={claim} chosen={chosen} />
             ))}

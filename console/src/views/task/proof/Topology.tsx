@@ -45,7 +45,9 @@ export function Topology({ task, timeline }: { task: Overview; timeline?: Timeli
     return () => observer.disconnect();
   }, [shape]);
   useLayoutEffect(() => {
-    const active = graph.boxes.find(({ state }) => state === "running" || state === "paused");
+    const active =
+      graph.boxes.find(({ state }) => state === "running" || state === "paused") ??
+      graph.boxes.find(({ state }) => state === "failed" || state === "blocked");
     const view = scroller.current;
     if (active && view) view.scrollLeft = place(active.id).x * zoom - view.clientWidth / 2;
   }, [shape, zoom]);
