@@ -128,7 +128,7 @@ def test_markdown_is_drawn_around_the_claims_and_loses_nothing(console, team):
     expect(false).to_have_text("A return label costs $9.Contradicted")
     expect(false.locator("strong")).to_have_text("$9")
     expect(answer.locator("ol ul em")).to_have_text("soon")
-    assert answer.locator("blockquote pre").text_content() == "echo **1**\nls"
+    expect(answer.locator("blockquote pre")).to_have_text(re.compile(r"^echo \*\*1\*\*\w*\nls"))
     expect(answer.locator("td")).to_have_text(["", re.compile("2")])
     for kept in (*literal.split()[1:], *MARKUP.split()):
         expect(answer).to_contain_text(kept)

@@ -43,7 +43,8 @@ def guarded(root, models=(MODEL,), **flags):
     made = Guarded()
     with pytest.MonkeyPatch.context() as patch, Endpoint(made.next_reply, models) as made.endpoint:
         for name in [name for name in os.environ if name.startswith(("WOODOX_", "OPENAI_"))]:
-            patch.delenv(name)
+            if name != "WOODOX_CONFIG_DIR":
+                patch.delenv(name)
         with serving(root, base_url=made.endpoint.url, **flags) as made.server:
             yield made
 
