@@ -65,6 +65,37 @@ def test_the_scheme_may_have_any_case(server):
     assert (reply["name"], reply["scope"], reply["limits"]["max_nesting"]) == ("owner", "admin", 8)
 
 
+def test_a_slash_at_the_end_changes_nothing(server):
+    assert server.http.get("/whoami/").json()["name"] == "owner"
+    refused(server.http.get("/tokens/", headers=bearer(server.token("run"))), 403)
+
+
+def test_a_token_that_is_revoked_while_its_body_arrives_is_refused(server):
+    token = server.token("admin", "leaving")
+
+    def body():
+        yield b'{"name": "heir", '
+        server.http.delete("/tokens/leaving").raise_for_status()
+        yield b'"scope": "admin"}'
+
+    with client(server.url, token) as leaving:
+        assert "revoked" in refused(leaving.post("/tokens", content=body()), 401)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        ("/tasks", {"goal": "Go", "settings": {"\ud800": 1}}, 400),
+        ("/tasks", {"goal": "Go", "checks": ["true"] * 1001}, 413),
+        ("/v1/chat/completions", {"messages": [{"role": "", "content": "Hi"}]}, 422),
+        ("/v1/chat/completions", {"messages": [{"role": "user"}]}, 422),
+    ],
+    ids=range(4),
+)
+def test_what_is_odd_is_the_callers_fault(server, path, body, status):
+    refused(server.http.post(path, content=json.dumps(body)), status)
+
+
 def test_a_body_is_refused_by_its_stated_size_and_by_its_real_one(server):
     assert "1 MB" in refused(server.http.post("/tokens", content=b" " * (MB + 1)), 413)
     assert "1 MB" in refused(server.http.post("/tokens", content=iter([b" " * MB] * 9)), 413)

@@ -191,7 +191,7 @@ def test_an_endpoint_that_streams_unasked_is_read(team, chat):
 @pytest.mark.parametrize("more", [{"model": "HF:some/folder"}, {"extra_body": {"api_base": "x"}}])
 def test_a_caller_cannot_go_elsewhere(team, chat, more):
     team.says()
-    with pytest.raises(openai.PermissionDeniedError):
+    with pytest.raises(openai.PermissionDeniedError, match=r"operator chooses|cannot load"):
         chat.create(**{"model": "big", "messages": ASKED, **more})
     assert team.endpoint.requests == []
 

@@ -170,3 +170,11 @@ def test_an_error_names_the_rule_and_the_place(server, rule, words):
     new_set = {"rules": [PROMISE, rule], "reason": "Try", "base": 0}
     assert words in problem(server.http.put("/rules", json=new_set), 400)
     assert server.http.get("/rules").json()["version"] == 0
+
+
+def test_a_verification_is_stopped_at_its_limit_and_leaves_nothing(tmp_path):
+    long = " ".join(f"Bridge {n} opened in {1000 + n}." for n in range(5000))
+    with serving(tmp_path, limits={"verify_timeout": 0.2}) as server:
+        reply = server.http.post("/verify", json={"text": long, "evidence": [long * 20]})
+        assert "limit of 0.2 seconds" in problem(reply, 413)
+        assert not server.service.host.log.of_type("wx:Verdict")

@@ -22,6 +22,7 @@ from woodox.settings.schema import Settings
 from woodox.text import inert
 from woodox.validator.assess import Assessment, Case, assess
 from woodox.validator.claims import Source
+from woodox.validator.effort import demand_time
 from woodox.validator.rules.versions import RuleBook
 from woodox.validator.sources.web import engine_named
 from woodox.validator.stages import stages
@@ -31,6 +32,7 @@ from woodox.validator.verdict import as_nodes
 
 MAX_TEXT = 200_000
 MAX_EVIDENCE = 20_000_000
+_PAIRS_AT_ONCE = 64
 
 
 class Judgement(NamedTuple):
@@ -58,8 +60,13 @@ class Validator:
 
     def entail(self, pairs: Sequence[Pair]) -> Sequence[Scores]:
         assert self._entailer
-        with self.loading if has_local_extra() else nullcontext():
-            return self._entailer().entail(pairs)
+        scores: list[Scores] = []
+        # A few at a time, so that a long answer does not keep the model from the others.
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            demand_time()
+            with self.loading if has_local_extra() else nullcontext():
+                scores += self._entailer().entail(pairs[start : start + _PAIRS_AT_ONCE])
+        return scores
 
     def judge(self, case: Case, session: str | None) -> Judgement:
         """The case's state joins the session's, which moves on if the answer passes."""

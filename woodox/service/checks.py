@@ -18,6 +18,7 @@ from woodox.text import inert
 from woodox.validator.assertions.history import History, statistics
 from woodox.validator.assertions.report import Report
 from woodox.validator.assertions.repository import is_within
+from woodox.validator.effort import bounded
 
 if TYPE_CHECKING:
     from woodox.runtime.verifier import Judgement, Validator
@@ -41,6 +42,8 @@ class Checks:
         self._is_closed = False
         self.lane = Lane("verifications", _AT_ONCE)
         """For an event loop that calls `verify` or `judge`."""
+        self.trials = Lane("trials of rules", 1)
+        """Apart, or a token that may only read could hold up every verification."""
 
     def close(self) -> None:
         self._is_closed = True
@@ -83,7 +86,7 @@ class Checks:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Whatever keeps a core busy waits here."""
-        with self._turns:
+        with self._turns, bounded(self._host.limits.verify_timeout):
             self.poll()
             yield
 

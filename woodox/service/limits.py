@@ -30,6 +30,8 @@ class Limits(BaseModel, frozen=True, extra="forbid"):
     slots: Count | None = None
     """Tasks that run at once. None suits it to the model."""
     max_streams: Count = 1000
+    verify_timeout: Seconds = 60
+    """Of processor time, for one verification."""
     query_memory_mb: Count = 1024
     max_result_mb: Count = 32
 

@@ -9,6 +9,7 @@ from woodox.errors import TooLarge, UsageError
 from woodox.memory.newest import newest
 from woodox.service.access.caller import Caller
 from woodox.service.host import Host
+from woodox.validator.effort import bounded
 from woodox.validator.rules.replay import replay_set
 from woodox.validator.rules.rule import Rule
 from woodox.validator.rules.syntax import parse_rules, read_rule
@@ -51,10 +52,12 @@ class Rules:
     def roll_back(self, caller: Caller, version: int | None, base: int | None = None) -> Version:
         return self._book(caller, base).rollback(version)
 
+    @bounded(2 * _SECONDS)
     def try_set(self, rules: Sequence[Written], last: int) -> dict[str, Any]:
         proposed, today = _whole_set(rules), self.current().rules
         return self._replay(proposed, [rule for rule in proposed if rule not in today], last)
 
+    @bounded(2 * _SECONDS)
     def try_rule(self, rule: Written, last: int) -> dict[str, Any]:
         read = read_rule(rule)
         return self._replay(with_rule(self.current().rules, read), [read], last)

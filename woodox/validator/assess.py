@@ -9,6 +9,7 @@ from woodox.errors import ModelError
 from woodox.ontology.nodes import ClaimVerdict
 from woodox.settings.schema import Settings
 from woodox.validator.claims import Entailer, Judged, Source, Statement
+from woodox.validator.effort import demand_time
 from woodox.validator.facts.judge import Facts
 from woodox.validator.facts.remarks import risk_of_remarks
 from woodox.validator.facts.spacing import single_spaced, unwrapped
@@ -137,6 +138,7 @@ def _settled(
     statement: Statement, case: Case, faults: Sequence[Judged], confirmed: Sequence[Judged]
 ) -> Judged | None:
     """The verdict of an exact check, which no model may overrule."""
+    demand_time()
     own = case.settle(statement._replace(text=single_spaced(statement.text)))
     candidates = [*faults, *filter(None, [own]), *confirmed]
     judged = next((judged for judged in candidates if _overlap(judged, statement)), None)

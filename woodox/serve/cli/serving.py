@@ -32,6 +32,7 @@ _LIMITS = {
     "max-queue": "Tasks that wait. Default: 1000.",
     "slots": "Tasks that run at once. Default: what suits the model.",
     "max-streams": "Open event streams. Default: 1000.",
+    "verify-timeout": "Processor seconds for one verification. Default: 60.",
     "query-memory-mb": "One query's memory. Default: 1024.",
     "max-result-mb": "One query's result. Default: 32.",
 }

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from woodox.errors import Busy, NotFound, WoodoxError
+from woodox.errors import Busy, NotFound, Unauthenticated, WoodoxError
 from woodox.serve.http.bodies import take_body
 from woodox.serve.http.doors import Door
 from woodox.serve.http.exchange import Exchange
@@ -39,17 +39,18 @@ class Gate:
             return await self._app(scope, receive, send)
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
+        path = scope["path"] = scope["path"].removesuffix("/") or "/"
         exchange = Exchange(scope, receive, send)
         try:
             door = self._admit(exchange)
             exchange.body = await take_body(exchange.receive, exchange.headers, door, self._limits)
             await self._pass_on(exchange)
         except (WoodoxError, HTTPException) as error:
-            await exchange.refuse(explained(error))
+            await exchange.refuse(explained(error, path))
         except ClientDisconnect:
             pass
         except asyncio.CancelledError:
-            await exchange.refuse(explained(Busy("The server is stopping. Try again.", 5)))
+            await exchange.refuse(explained(Busy("The server is stopping. Try again.", 5), path))
         except Exception:
             _LOGGER.exception("request failed", extra={"request": exchange.id})
             if exchange.status is None:
@@ -92,6 +93,9 @@ class Gate:
         await lane.acquire()
         exchange.on_reply = on_reply
         try:
+            # Its body, or its turn, may have been long in coming.
+            if exchange.caller and not self._tokens.holds(exchange.caller):
+                raise Unauthenticated("This token is revoked. Ask the operator for another.")
             with anyio.CancelScope() as work:
                 await self._app(exchange.scope, exchange.receive, exchange.send)
         finally:

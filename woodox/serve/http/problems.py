@@ -29,6 +29,8 @@ STATUSES: dict[type[Exception], int] = {
     errors.WoodoxError: 503,
 }
 _FAULTS_SHOWN = 5
+# OpenAI's clients show `error.message`, and without it only the status.
+_FOR_OPENAI = ("/v1/chat/completions", "/v1/models")
 
 
 class Problem(BaseModel):
@@ -38,23 +40,30 @@ class Problem(BaseModel):
     detail: str
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, path: str = ""
+) -> Response:
     title = HTTPStatus(status).phrase
     text = inert(clip(detail, 4000))
     body = Problem(type="about:blank", title=title, status=status, detail=text).model_dump()
+    if path in _FOR_OPENAI:
+        body["error"] = {"message": text}
     challenge = {"WWW-Authenticate": 'Bearer realm="woodox"'} if status == 401 else {}
     return Response(json.dumps(body), status, {**challenge, **(headers or {})}, PROBLEM)
 
 
-def explained(error: errors.WoodoxError | HTTPException | RequestValidationError) -> Response:
+def explained(
+    error: errors.WoodoxError | HTTPException | RequestValidationError, path: str
+) -> Response:
     if isinstance(error, HTTPException):
-        return problem(error.status_code, str(error.detail), error.headers)
+        return problem(error.status_code, str(error.detail), error.headers, path)
     if isinstance(error, RequestValidationError):
-        return problem(422, _faults(error))
+        return problem(422, _faults(error), None, path)
     status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
+    headers = None
     if isinstance(error, errors.Busy):
-        return problem(status, str(error), {"Retry-After": str(math.ceil(error.retry_after) or 1)})
-    return problem(status, str(error))
+        headers = {"Retry-After": str(math.ceil(error.retry_after) or 1)}
+    return problem(status, str(error), headers, path)
 
 
 def _faults(error: RequestValidationError) -> str:
@@ -73,5 +82,5 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(errors.WoodoxError)
     @app.exception_handler(HTTPException)
     @app.exception_handler(RequestValidationError)
-    async def _explain(_: Request, error: errors.WoodoxError) -> Response:
-        return explained(error)
+    async def _explain(request: Request, error: errors.WoodoxError) -> Response:
+        return explained(error, request.scope["path"])

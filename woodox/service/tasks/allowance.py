@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from woodox.errors import Forbidden, UsageError
+from woodox.errors import Forbidden, TooLarge, UsageError
 from woodox.runtime.executions import WAYS, SetUp
 from woodox.settings.schema import Settings
 from woodox.settings.sources import (
@@ -20,6 +20,7 @@ from woodox.text import inert, one_line
 from woodox.tools.secrets import without_own_secrets
 
 _LARGEST = 10**12
+_MOST_ENTRIES = 1000
 
 
 def _own(operators: Any, own: Any) -> Any:
@@ -115,6 +116,10 @@ def _grants(name: str, held: Any, own: Any) -> bool:
 def _demand_sound(asked: Mapping[str, Any]) -> dict[str, Any]:
     given = {name.replace("-", "_"): value for name, value in asked.items() if value is not None}
     for name, value in given.items():
+        if inert(name) != name:
+            raise UsageError("A setting's name holds a character that is not text.")
+        if isinstance(value, list | tuple) and len(value) > _MOST_ENTRIES:
+            raise TooLarge(f"`{one_line(name)}` has over {_MOST_ENTRIES:,} entries. Join some.")
         if name in Settings.model_fields and name not in _HOLDS:
             raise Forbidden(
                 f"Only the operator sets `{name}`. A task may set: {', '.join(SETTABLE)}."

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from woodox.text import plain
 from woodox.validator.claims import Source, Statement
+from woodox.validator.effort import demand_time
 from woodox.validator.facts import exact, words
 from woodox.validator.facts.citing import uncited
 from woodox.validator.facts.derived import working
@@ -33,6 +34,7 @@ class Comparison:
 
     @cached_property
     def closest(self) -> list[Passage]:
+        demand_time()
         return self.evidence.closest(self.claim)
 
     @cached_property

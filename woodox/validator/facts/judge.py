@@ -6,6 +6,7 @@ from typing import NamedTuple
 from woodox.ontology.nodes import ClaimVerdict
 from woodox.text import listed, one_line
 from woodox.validator.claims import Entailer, Entailment, Judged, Source, Statement
+from woodox.validator.effort import demand_time
 from woodox.validator.facts.comparison import Comparison, compare
 from woodox.validator.facts.evidence import Passage
 from woodox.validator.facts.features import features
@@ -46,6 +47,7 @@ def judge_facts(
     scores = {pair: Entailment(*answer) for pair, answer in zip(pairs, answers, strict=True)}
     claims, doubts = [], []
     for statement, comparison in zip(statements, comparisons, strict=True):
+        demand_time()
         score = scores.get(comparison.pair) if scores else None
         doubts.append(_doubt(comparison, score))
         verdict, reason, passages = _exactly(comparison) or _by_model(comparison, score, doubts[-1])

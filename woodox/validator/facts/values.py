@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from woodox.validator.claims import Span
+from woodox.validator.effort import demand_time
 from woodox.validator.facts.numerals import NUMERAL, amount_of
 from woodox.validator.facts.units import UNIT, measure_of
 from woodox.validator.facts.urls import URL
@@ -78,6 +79,7 @@ class Value(NamedTuple):
 
 
 def values(text: str) -> list[Value]:
+    demand_time()
     return [value for match in _VALUE.finditer(text) for value in _read(match)]
 
 

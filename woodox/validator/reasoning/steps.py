@@ -5,12 +5,15 @@ from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from woodox.validator.claims import Judged, Span
+from woodox.validator.effort import demand_time
 from woodox.validator.facts.spacing import unwrapped
 from woodox.validator.facts.split import sentences
 
 HIDDEN = "\ufffc"
 # Sums are read at any length. The other patterns backtrack, and need a bound.
 LONGEST_STEP = 600
+# As long as an answer may be. A search in evidence with no full stop would hold up every thread.
+_MOST_READ = 200_000
 
 _QUOTED = re.compile(
     r"`[^`\n]{1,400}`|\"[^\"\n]{1,400}\"|“[^“”\n]{1,400}”|「[^「」\n]{1,400}」|‘[^‘’\n]{1,200}’"
@@ -99,7 +102,9 @@ def steps_of(text: str) -> list[Step]:
     for borrowed in (_QUOTED, _BORROWED_LINE):
         plain = borrowed.sub(_hidden, plain)
     steps: list[Step] = []
-    for _, span in sentences(text):
+    for _, (start, end) in sentences(text):
+        demand_time()
+        span = start, min(end, start + _MOST_READ)
         step = _closed_up(joined[slice(*span)], span, plain[slice(*span)])
         own = step.plain
         if steps and _RETRACTION.match(own):

@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 
 from woodox.text import one_line
+from woodox.validator.effort import demand_time
 
 SECONDS = 0.5
 _LONGEST = 20_000
@@ -16,6 +17,7 @@ _REPEAT = re.compile(r"([)\s]?)(?:\{([\d\s]+)|\+)")
 @lru_cache(maxsize=512)
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
     """Raises ValueError, with the cause, for a pattern that is broken or too large."""
+    demand_time()
     if len(pattern) > _LONGEST or _unrolled_size(pattern) > _LARGEST_UNROLLED:
         raise ValueError(f"the pattern '{one_line(pattern, 40)}' is too large; simplify it")
     try:
@@ -26,6 +28,7 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
 
 def search(pattern: regex.Pattern[str], text: str) -> regex.Match[str] | None:
     """Raises TimeoutError, which a caller must never take for "no match"."""
+    demand_time()
     try:
         return pattern.search(text, timeout=SECONDS)
     except MemoryError:

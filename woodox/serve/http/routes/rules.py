@@ -102,7 +102,7 @@ def list_rule_versions(page: Sliced, _: Reader, service: Served) -> Any:
 @router.post("/rules/test", response_model=Replayed, response_model_exclude_unset=True)
 async def try_rules(body: SetTrial | RuleTrial, _: Reader, service: Served) -> Any:
     """What a whole set, or one more rule, would have changed. Nothing is saved."""
-    rules, lane = Rules(service.host), service.checks.lane
+    rules, lane = Rules(service.host), service.checks.trials
     if isinstance(body, SetTrial):
         return await lane.run(rules.try_set, body.rules, body.last)
     return await lane.run(rules.try_rule, body.rule, body.last)
