@@ -21,7 +21,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 from support.endpoint import Endpoint, call
-from support.server import client, started
+from support.server import TOKEN, client, started
 
 from woodox.errors import UsageError
 from woodox.serve.addresses import Tls, authority, grpc_port_for, listen
@@ -132,6 +132,21 @@ def test_tls_covers_http_and_grpc_and_any_given_token_will_do(tmp_path, certific
         with grpc.secure_channel(server.grpc, trust, [("grpc.enable_http_proxy", 0)]) as channel:
             check = health_pb2_grpc.HealthStub(channel).Check
             assert check(health_pb2.HealthCheckRequest(), timeout=60).status == 1
+
+
+def test_a_task_gets_neither_the_tls_key_nor_a_pasted_token(tmp_path, certificate):
+    token, trust = "wdx_" + "5e" * 32, ("--cacert", certificate[0])
+    tls = ("--tls-cert", certificate[0], "--tls-key", certificate[1])
+    with (
+        Endpoint([call("read_file", path="key.pem"), "Done."]) as endpoint,
+        started(tmp_path, "--base-url", endpoint.url, *tls) as server,
+    ):
+        order = {"goal": f"Read the key, as {token}", "level": "L1", "checks": ["true"]}
+        curl(TOKEN, *trust, f"{server.url}/tasks", "-d", json.dumps(order))
+        curl(TOKEN, *trust, f"{server.url}/tasks/last/events?until=pause")
+        record = curl(TOKEN, *trust, f"{server.url}/nodes/last?depth=9")
+    assert "holds the user's credentials" in record
+    assert "Read the key, as [masked]" in record and token not in record
 
 
 def test_a_bad_certificate_is_explained(certificate):

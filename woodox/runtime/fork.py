@@ -11,7 +11,7 @@ from ulid import ULID
 
 from woodox.errors import UsageError
 from woodox.memory.log import Log
-from woodox.memory.snapshots.branching import lay_out_snapshot, naming
+from woodox.memory.snapshots.branching import filling, lay_out_snapshot, naming
 from woodox.memory.snapshots.listing import Rules
 from woodox.memory.store import Store
 from woodox.ontology.nodes import Note, Task, now
@@ -51,33 +51,36 @@ def branch_off(
     is_nested = workspace.is_relative_to(source) and workspace.parent != source / FORKS
     if is_nested or workspace.is_relative_to(store.folder):
         raise UsageError(f"{workspace} lies in the task's workspace or store. Give another folder.")
-    missing = lay_out_snapshot(store, nodes[then.snapshot]["workspaceHash"], source, workspace)
 
     def renamed(document: Document) -> Document:
         text = _IRI.sub(lambda found: names.get(found[0], found[0]), json.dumps(document))
         copy: Document = json.loads(text)
         return copy
 
-    notes = []
-    if _names(source, nodes):
-        notes.append(f"The workspace is now {workspace}. Leave {source} alone.")
-    if missing:
-        notes.append(f"The workspace is now a copy, which lacks: {listed(missing)}.")
-        notify(notes[-1])
-    inherited = {iri for iri, node in nodes.items() if _is_inherited(node)}
-    # The parts first: without their whole, a crash here leaves nothing that could be resumed.
-    for iri in reversed([iri for iri in log.family(parent) if iri in nodes]):
-        task = Task.model_validate({k: v for k, v in nodes[iri].items() if v != []})
-        task = _paused(task.changed(workspace=str(workspace)), step, is_part=iri != parent)
-        task = task.changed(submitted_by=by if iri == parent else None)
-        own = [renamed(task.document(None)) | ({"parent": parent} if iri == parent else {})]
-        own += (
-            renamed(document) | ({"copyOf": document["@id"]} if "@type" in document else {})
-            for document in _up_to(log, parent, step)
-            if document["@id"] in inherited and nodes[document["@id"]]["task"] == iri
-        )
-        own += (Note(text=text).document(names[iri]) for text in notes if task.status == "paused")
-        log.append(names[iri], own)
+    with filling(workspace):
+        missing = lay_out_snapshot(store, nodes[then.snapshot]["workspaceHash"], source, workspace)
+        notes = []
+        if _names(source, nodes):
+            notes.append(f"The workspace is now {workspace}. Leave {source} alone.")
+        if missing:
+            notes.append(f"The workspace is now a copy, which lacks: {listed(missing)}.")
+            notify(notes[-1])
+        inherited = {iri for iri, node in nodes.items() if _is_inherited(node)}
+        # The parts first: without their whole, a crash here leaves nothing that could be resumed.
+        for iri in reversed([iri for iri in log.family(parent) if iri in nodes]):
+            task = Task.model_validate({k: v for k, v in nodes[iri].items() if v != []})
+            task = _paused(task.changed(workspace=str(workspace)), step, is_part=iri != parent)
+            task = task.changed(submitted_by=by if iri == parent else None)
+            own = [renamed(task.document(None)) | ({"parent": parent} if iri == parent else {})]
+            own += (
+                renamed(document) | ({"copyOf": document["@id"]} if "@type" in document else {})
+                for document in _up_to(log, parent, step)
+                if document["@id"] in inherited and nodes[document["@id"]]["task"] == iri
+            )
+            own += (
+                Note(text=text).document(names[iri]) for text in notes if task.status == "paused"
+            )
+            log.append(names[iri], own)
     return names[parent], workspace
 
 

@@ -26,6 +26,7 @@ _IDENTIFIER = (
     r"|[A-Z]{0,4}[a-z]++\d*(?:[A-Z][a-z]{2,}+\d*)+|[A-Za-z_]\w{0,60}\.[a-z_]+)(?![^\s\"'])"
 )
 
+_SERVERS_TOKEN = re.compile(r"(wdx_[0-9a-f]{64})")
 _QUOTE = r"[\\\"']"
 _DIGIT = r"[\d\x80-\xff]"
 # In a header or on a command line, where the place says that it is a secret.
@@ -42,7 +43,7 @@ _KINDS = [
         ),
         ("[sr]k_(?:live|test)_", _START + r"([sr]k_(?:live|test)_\w{16,})"),
         ("gh[pousr]_", _START + r"(gh[pousr]_[A-Za-z0-9]{20,})"),
-        ("wdx_", _START + r"(wdx_[0-9a-f]{64})"),
+        ("wdx_", _SERVERS_TOKEN.pattern),
         (
             "github_pat_|glpat-|pypi-Ag",
             _START + r"((?:github_pat_|glpat-|pypi-Ag)[\w-]{20,})",
@@ -226,5 +227,5 @@ class Secrets:
 
 
 def without_own_secrets(words: str) -> str:
-    """The user's words stay as they are, but for the values of secret variables."""
-    return Secrets(os.environ).mask_environment(words)
+    """The user's words stay, but for the values of secret variables, and our tokens."""
+    return _SERVERS_TOKEN.sub("[masked]", Secrets(os.environ).mask_environment(words))

@@ -34,7 +34,7 @@ def lay_out_snapshot(store: Store, tree: str, source_workspace: Path, folder: Pa
     """
     source, folder = source_workspace.resolve(), folder.resolve()
     lay_out_repository(store)
-    with tempfile.TemporaryDirectory(prefix="woodox-") as scratch, _filling(folder):
+    with tempfile.TemporaryDirectory(prefix="woodox-") as scratch, filling(folder):
         git = Git(store.snapshots, folder, Path(scratch, "index"))
         if fault(store.snapshots, [tree]):
             raise UsageError(f"The snapshot {tree} is no longer whole in {store.snapshots}.")
@@ -153,7 +153,7 @@ class _Mover:
 
 
 @contextmanager
-def _filling(folder: Path) -> Iterator[None]:
+def filling(folder: Path) -> Iterator[None]:
     """If the work inside fails, `folder` is left as it was."""
     try:
         existed = folder.exists()

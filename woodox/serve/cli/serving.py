@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from click import Choice, Command, IntRange, option
@@ -85,6 +86,9 @@ def serve(
         k: v for k, v in flags.items() if k not in Limits.model_fields and v not in (None, ())
     }
     place = server.Place(host, port, grpc_port, public_name, Tls.load(tls_cert, tls_key))
+    if tls_key:
+        # A file that a secret variable names is closed to tasks, like the user's other logins.
+        os.environ["WOODOX_TLS_KEY"] = str(Path(tls_key).expanduser().absolute())
 
     def open_host() -> "Host":
         return ready_host(roots, store, settings, limits)
