@@ -122,6 +122,8 @@ def test_a_rule_reads_back_from_its_line_and_its_json():
         ("IF risk gt 0 THEN ADD nan TO rcs", "action.add"),
         ('IF text matches "(" THEN BLOCK', "not a pattern"),
         ('IF text matches "((a{999}){999}){999}" THEN BLOCK', "too large"),
+        ('IF text matches "(ab0){9000}" THEN BLOCK', "too large"),
+        (f'IF text matches "({"a." * 5000}){{9000}}" THEN BLOCK', "too large"),
         ('{"conditions": []', "not valid JSON"),
         ('{"conditions": [{"field": "fcs", "op": "gt", "value": 0}], "action": {}}', "`force`"),
     ],
