@@ -7,6 +7,7 @@ from support.tasks import BUGGY, CALC, CHECK, FIXED, lay_out, plan, run_task, sh
 from support.versioned import sh
 
 from woodox import Runtime, UsageError
+from woodox.errors import DiskFull
 from woodox.models.protocol import Call
 from woodox.models.scripted import ScriptedModel
 
@@ -47,6 +48,18 @@ def test_a_fork_refuses_a_missing_step_and_a_folder_in_use(tmp_path):
             with pytest.raises(UsageError):
                 runtime.fork("last", 1, workspace=folder)
         assert runtime.result("last").task == ran.result.task
+
+
+def test_a_fork_that_cannot_be_logged_leaves_no_folder(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise DiskFull("No room.")
+
+    ran = run_task(tmp_path, CALC, SCRIPT[2:], check=[CHECK])
+    with Runtime(ran.workspace, model=ScriptedModel([])) as runtime:
+        monkeypatch.setattr("woodox.memory.log.Log.append", refuse)
+        with pytest.raises(DiskFull):
+            runtime.fork("last", 1, workspace=tmp_path / "branch")
+    assert not (tmp_path / "branch").exists()
 
 
 def test_a_run_replays_with_no_model_and_touches_nothing(tmp_path):
