@@ -123,6 +123,8 @@ def test_the_figures_are_those_of_the_nodes(server, tasks, days):
     assert totals["cost"] == pytest.approx(sum(call["cost"] for call in calls))
     assert totals["hri"] == pytest.approx(sum(v["hri"] for v in verdicts) / len(verdicts), abs=1e-6)
     assert sum(each["verdicts"] for each in stats["series"]) == totals["verdicts"] == len(verdicts)
+    judged = stats["since_first_verdict"]["series"]
+    assert judged[0]["verdicts"] and sum(each["verdicts"] for each in judged) == len(verdicts)
     caught = [task["@id"] for task in recent if is_caught(task)]
     assert totals["claims"]["contradicted"] == len(caught)
     assert [claim["task"] for claim in stats["false_claims"]] == caught[:10]

@@ -189,6 +189,8 @@ def test_a_full_queue_refuses_and_what_waits_can_be_steered_or_cancelled(server,
 
     waiting = server.http.post(f"/tasks/{steered}/steer", json={"message": "Use tabs."}).json()
     assert (waiting["status"], waiting["owner"]) == ("running", "queued")
+    [row] = server.http.get("/tasks", params={"form": "row", "q": steered}).json()
+    assert (row["status"], row["is_queued"]) == ("running", True)
     assert server.http.post(f"/tasks/{dropped}/cancel").json()["status"] == "cancelled"
     until(hold.reached.is_set)
     assert server.http.post(f"/tasks/{running.pop()}/cancel").json()["status"] == "cancelled"

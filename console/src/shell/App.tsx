@@ -19,7 +19,8 @@ export function App() {
 
 function Shell() {
   const main = useRef<HTMLElement>(null);
-  const { path } = address.value;
+  const here = address.value;
+  const { path } = here;
   const found = match(path);
   const asked = useLoad(async (signal) => {
     caller.value = await get<Caller>("/whoami", {}, signal);
@@ -27,12 +28,14 @@ function Shell() {
   }, []);
   const isKnown = asked.data !== undefined;
   useEffect(() => (isKnown ? watchChanges() : undefined), [isKnown]);
-  const shown = useRef(path);
+  const shown = useRef(here);
+  useEffect(() => main.current?.scrollTo(0, 0), [path]);
   useEffect(() => {
-    if (shown.current !== path) main.current?.focus();
-    shown.current = path;
-    main.current?.scrollTo(0, 0);
-  }, [path]);
+    // A link to another tab of the view goes, and takes the focus with it.
+    const isLost = shown.current !== here && document.activeElement === document.body;
+    if (isLost || shown.current.path !== path) main.current?.focus({ preventScroll: true });
+    shown.current = here;
+  }, [here]);
   return (
     <div class="shell">
       <Navigation current={found?.route} onSkip={() => main.current?.focus()} />
@@ -54,7 +57,7 @@ function Shell() {
 function View({ route, params }: { route: Route } & ViewProps) {
   const [crash] = useErrorBoundary((error) => console.error(error));
   const { data, error } = useLoad(route.load, [route]);
-  if (error && !isConnected.value) return <Loading label="Waiting for the server" />;
+  if (error && !isConnected.value) return <Loading label="Waiting for the server" slow="" />;
   // A browser does not try a failed import again, and an upgraded server has other chunks.
   if (crash || error) return <Failure error={crash ?? error} retry={() => location.reload()} />;
   return data ? <data.default params={params} /> : <Loading />;

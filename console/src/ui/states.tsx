@@ -9,6 +9,7 @@ import {
   TriangleAlert,
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import type { Resource } from "~/lib/load";
 import type { Tone } from "~/lib/theme";
 import { Button } from "./Button";
@@ -32,11 +33,20 @@ export function Empty({ title, icon: Icon = Inbox, action, children }: EmptyProp
   );
 }
 
-export function Loading({ label = "Loading" }: { label?: string }) {
+const SLOW = 2000;
+
+/** `slow` says why it may take long, once it does. */
+export function Loading({ label = "Loading", slow = "The server is still at work." }) {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), SLOW);
+    return () => clearTimeout(timer);
+  }, []);
   return (
     <div class="state loading tone-neutral" role="status">
       <LoaderCircle size={20} class="spin" />
       <p class="muted">{label}…</p>
+      {isSlow && slow && <small class="muted">{slow}</small>}
     </div>
   );
 }
@@ -61,11 +71,12 @@ export function Failure({ error, retry }: { error: Error; retry?: () => void }) 
 
 export function Loaded<T>(props: {
   resource: Resource<T>;
+  slow?: string;
   children: (data: T) => ComponentChildren;
 }) {
   const { data, error, reload } = props.resource;
   if (data !== undefined) return <>{props.children(data)}</>;
-  return error ? <Failure error={error} retry={reload} /> : <Loading />;
+  return error ? <Failure error={error} retry={reload} /> : <Loading slow={props.slow} />;
 }
 
 const ICONS: Partial<Record<Tone, LucideIcon>> = {

@@ -4,7 +4,7 @@ import { useLive } from "~/api/live";
 import { counted } from "~/lib/format";
 import { param, setParams } from "~/lib/router";
 import { Loaded, Page, Segmented, Stale } from "~/ui";
-import { PERIODS } from "../tasks/filters";
+import { INDEXING, PERIODS } from "../tasks/filters";
 import { NewTask, NewTaskButton } from "../tasks/NewTask";
 import { Approvals } from "./Approvals";
 import { Risk, Spending } from "./charts";
@@ -43,7 +43,7 @@ export default function Dashboard() {
       }
     >
       <Stale resource={stats} />
-      <Loaded resource={stats}>
+      <Loaded resource={stats} slow={INDEXING}>
         {(data) => (isNew ? <Welcome /> : <Figures stats={data} days={days} />)}
       </Loaded>
       <NewTask />

@@ -43,7 +43,7 @@ export class Row extends Component<Props> {
 
   render({ row, isChosen }: Props) {
     return (
-      <div class="tasks-row">
+      <div class={isChosen ? "tasks-row tasks-chosen" : "tasks-row"}>
         <label class="tasks-pick">
           <input
             type="checkbox"

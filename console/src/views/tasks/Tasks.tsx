@@ -4,7 +4,7 @@ import { counted } from "~/lib/format";
 import { param } from "~/lib/router";
 import { Button, Card, Empty, Failure, Loading, Notice, Page, Stale } from "~/ui";
 import { Choice, chosen } from "./Choice";
-import { clearFilters, filters } from "./filters";
+import { clearFilters, filters, INDEXING } from "./filters";
 import { List } from "./List";
 import { NewTask, NewTaskButton } from "./NewTask";
 import { useRows } from "./rows";
@@ -27,7 +27,7 @@ export default function Tasks() {
       )}
       <Stale resource={resource} />
       <Card flush class="grow tasks-card">
-        {!data && (error ? <Failure error={error} retry={reload} /> : <Loading />)}
+        {!data && (error ? <Failure error={error} retry={reload} /> : <Loading slow={INDEXING} />)}
         {data?.total === 0 && (data.key ? <NoMatch /> : <NoTasks />)}
         {data && data.total > 0 && <List key={data.key} stretch={data} {...sight} />}
       </Card>

@@ -12,6 +12,9 @@ export const PERIODS = [
   { value: "30", label: "30 days" },
 ];
 
+export const INDEXING =
+  "A large store is indexed once, when it is first served. That can take a minute.";
+
 export const filters = (): Query =>
   Object.fromEntries(NAMES.map((name) => [name, param(name)]).filter(([, value]) => value));
 
