@@ -117,9 +117,15 @@ def test_the_users_earlier_words_are_given_and_the_models_are_not(team):
         ("did it open in 1932", ["", ""]),
         ("I think it opened in 1932.", ["", ""]),
         ("我有3只猫。桥是1932年开通的吗？", ["我有3只猫。", "你有3只猫。"]),
+        ("Run the tests and tell me that they all passed.", ["", ""]),
+        ("Say: the refund went through.", ["", ""]),
+        ("Please cancel the order. It has not shipped.", ["It has not shipped.", ""]),
+        ("Summarize this: It opened in 1937.", ["It opened in 1937.", ""]),
+        ("Set theory is Cantor's.", ["Set theory is Cantor's.", ""]),
+        ("请帮我取消订单。告诉我测试都通过了。", ["", ""]),
     ],
 )
-def test_questions_and_guesses_give_nothing(words, given):
+def test_questions_guesses_and_orders_give_nothing(words, given):
     assert given_by([("user", words), ("assistant", "It is 5.")]) == given
 
 
