@@ -23,6 +23,10 @@ def chunk(text):
     return schema.AgentMessageChunk(session_update="agent_message_chunk", content=content)
 
 
+class OlderResponse(acp.PromptResponse):
+    usage: schema.Usage
+
+
 class Agent:
     def on_connect(self, client):
         self.client = client
@@ -50,7 +54,10 @@ class Agent:
             schema.UsageUpdate(session_update="usage_update", used=1, size=9, cost=cost)
         )
         usage = schema.Usage(input_tokens=100, output_tokens=10, total_tokens=110)
-        return acp.PromptResponse(stop_reason="end_turn", usage=usage)
+        if turn:
+            return OlderResponse(stop_reason="end_turn", usage=usage)
+        await self.tell(schema.SessionUpdateTokenUsage(session_update="token_usage", usage=usage))
+        return acp.PromptResponse(stop_reason="end_turn")
 
     async def tell(self, update):
         await self.client.session_update(self.session, update)

@@ -14,12 +14,17 @@ from pydantic import BaseModel, ValidationError
 from woodox.agents.desk import Desk
 from woodox.agents.outside.protocols.acp_updates import Updates
 from woodox.agents.outside.steps import Spent
-from woodox.agents.outside.turn import Message, Turn, amount
+from woodox.agents.outside.turn import Message, Turn, tokens
 from woodox.errors import ToolError
 
 ASKS = True
 HAS_SESSIONS = True
 Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class _End(schema.PromptResponse):
+    usage: Any = None
+    """Older agents count a turn's tokens here, and newer ones in updates."""
 
 
 def flags(desk: Desk, resumes: str | None) -> list[str]:
@@ -32,11 +37,11 @@ def talk(turn: Turn) -> str:
     client.updates = updates = Updates(turn)
     words = schema.TextContentBlock(type="text", text=turn.prompt)
     request = schema.PromptRequest(session_id=session, prompt=[words])
-    end = client.ask("session_prompt", request, schema.PromptResponse)
-    answer, total = steps.last_words() or updates.last_words, Spent()
-    if usage := end.usage:
-        cached = amount(usage.cached_read_tokens) + amount(usage.cached_write_tokens)
-        total = Spent(int(amount(usage.input_tokens) + cached), int(amount(usage.output_tokens)))
+    end = client.ask("session_prompt", request, _End)
+    answer, total = steps.last_words() or updates.last_words, Spent(*updates.tokens)
+    if end.usage:
+        read = tokens(end.usage, "inputTokens", "cachedReadTokens", "cachedWriteTokens")
+        total = Spent(read, tokens(end.usage, "outputTokens"))
     if (cost := updates.cost) is not None:
         # Tokens are the turn's, but cost is the session's.
         earlier = steps.earlier.cost or 0

@@ -20,6 +20,8 @@ class Updates:
         self._calls: dict[str, Message] = {}
         """All that each unfinished call has said of itself."""
         self.cost: float | None = None
+        self.tokens = [0, 0]
+        """In and out."""
         self.last_words = ""
 
     def take(self, update: object) -> None:
@@ -32,6 +34,9 @@ class Updates:
                 steps.hear(thought=text)
             case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=dollars)):
                 self.cost = amount(dollars)
+            case schema.SessionUpdateTokenUsage(usage=usage):
+                self.tokens[0] += int(amount(usage.input_tokens))
+                self.tokens[1] += int(amount(usage.output_tokens))
             case schema.ToolCallStart() | schema.ToolCallProgress():
                 self._follow(update.tool_call_id, self._merge(update))
 
