@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 export interface Resource<T> {
   /** Kept while it is loaded again, and if that fails. */
@@ -41,7 +41,8 @@ export function useLoad<T>(
     }
     return { stop, reload };
   }, [...keys]);
-  useEffect(() => {
+  // Before the paint, which on a slow machine takes longer than the request.
+  useLayoutEffect(() => {
     const leave = reconnections.subscribe(() => void loader.reload());
     return () => {
       leave();

@@ -23,6 +23,8 @@ function Shell() {
   const { path } = here;
   const found = match(path);
   const asked = useLoad(async (signal) => {
+    // The view's code comes meanwhile. If it fails, the view says so.
+    found?.route.load().catch(() => {});
     caller.value = await get<Caller>("/whoami", {}, signal);
     return caller.value;
   }, []);

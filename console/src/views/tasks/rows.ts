@@ -1,5 +1,5 @@
 /** The stretch of the list that is in and near sight. No more than that is ever held. */
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { page } from "~/api/client";
 import { useLive } from "~/api/live";
 import type { ClaimVerdict, Decision, Status } from "~/api/types";
@@ -52,6 +52,7 @@ export function useRows(filters: Query) {
   if (place.key !== key) place = { ...place, key, top: 0 };
   const load = useMemo(() => loader(key, asQuery(filters)), [key]);
   const resource = useLive(load, [key], { keep: true });
+  const outgrown = useRef<Stretch>();
   function onRange(first: number, last: number, top: number) {
     if (resource.data?.key !== key) return;
     const { offset, rows, total } = resource.data;
@@ -59,7 +60,11 @@ export function useRows(filters: Query) {
     place.drawn = Math.min(last - first, MOST_DRAWN);
     const isShortAbove = Math.max(0, first - MARGIN) < offset;
     const isShortBelow = Math.min(total, first + place.drawn + MARGIN) > offset + rows.length;
-    if (!resource.error && (isShortAbove || isShortBelow)) resource.reload();
+    if (resource.error || outgrown.current === resource.data) return;
+    if (!isShortAbove && !isShortBelow) return;
+    // Once for each stretch: this is called at every frame until the next one comes.
+    outgrown.current = resource.data;
+    resource.reload();
   }
   return { resource, onRange, top: () => place.top };
 }
@@ -93,10 +98,17 @@ function loader(key: string, query: Query) {
       }
       now.drift = before.drift + (moved ?? 0);
       if (top) place.top += moved ?? 0;
+      now.rows = keepingUnchanged(before.rows, now.rows);
     }
     before = now;
     return now;
   };
+}
+
+/** A row that is the same object is not drawn again. */
+function keepingUnchanged(before: TaskRow[], now: TaskRow[]): TaskRow[] {
+  const known = new Map(before.map((row) => [JSON.stringify(row), row]));
+  return now.map((row) => known.get(JSON.stringify(row)) ?? row);
 }
 
 /** How far the row nearest to `top` has moved, of those that are in both. */
