@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from woodox.tools.sandbox.probe import why_no_sandbox
+
+gc.set_threshold(50_000)  # As the command line does.
 
 
 @pytest.fixture(scope="session")

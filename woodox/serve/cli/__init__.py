@@ -3,6 +3,8 @@
 On Click, not Typer: Typer loads pydantic to parse, which alone doubles the time of a query.
 """
 
+import atexit
+import gc
 import os
 import sys
 
@@ -70,6 +72,9 @@ def woodox() -> None:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them, also at exit, is a seventh of a run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

@@ -1,5 +1,6 @@
 """The worker process. It imports little at first, so that it never outlives its server."""
 
+import gc
 import json
 import logging
 import os
@@ -17,6 +18,7 @@ _OPEN_FILES = 10_240
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # As the command line does.
     _allow_open_files()
     orders, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
     # Nothing that a task starts or prints may touch those two pipes.
