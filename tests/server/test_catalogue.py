@@ -45,7 +45,8 @@ def of_kind(tasks, kind):
 
 
 def is_caught(task):
-    return any(claim["verdict"] == "contradicted" for claim in of_kind([task], "Claim"))
+    said = [claim for claim in of_kind([task], "Claim") if "criterion" not in claim]
+    return any(claim["verdict"] == "contradicted" for claim in said)
 
 
 def test_with_no_parameters_it_lists_what_the_command_does(server):
@@ -180,11 +181,13 @@ def test_a_part_counts_towards_its_whole(tmp_path):
         part = begin(host.log, "A part", parent=whole, carries_out="urn:woodox:step:1")
         part.add(ModelCall(role="do", model="any", input_tokens=30, output_tokens=4, text=""))
         false = part.add(Claim(text="It works.", verdict="contradicted", reason="It does not."))
+        part.add(Claim(text="It builds.", verdict="contradicted", reason="", criterion=false.iri))
         part.amend_task(awaits=false.iri)
         (row,) = catalogue.rows(Filters(caught=True, awaiting=True)).items
         assert (row.task, row.tokens, row.awaits.asked_by) == (whole, 34, part.task.iri)
         stats = catalogue.stats()
         assert (stats.false_claims[0].task, stats.approvals_waiting) == (whole, 1)
+        assert "It builds." not in [claim.text for claim in stats.false_claims]
         part.amend_task(awaits=None)
         assert (catalogue.rows().total, catalogue.stats().approvals) == (1, [])
 

@@ -35,7 +35,7 @@ interface Props {
   layout?: LayoutOptions;
 }
 
-const READABLE_ZOOM = 0.85;
+const READABLE_ZOOM = 0.72;
 /** On a phone, a node's neighbours would be out of sight at that. */
 const NARROW = { width: 480, zoom: 0.55 };
 const TOOLS_HEIGHT = 56;

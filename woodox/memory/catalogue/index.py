@@ -16,7 +16,7 @@ from woodox.memory.store import Store, discard, locked
 T = TypeVar("T")
 
 _BATCH = 20_000
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE bookmark (mark TEXT NOT NULL);

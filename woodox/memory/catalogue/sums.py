@@ -42,7 +42,7 @@ class Sums:
             (figures := self._figures(node))[node["decision"]] += 1
             for score in SCORES:
                 figures[score] += node[score]
-        elif kind == "wx:Claim":
+        elif kind == "wx:Claim" and "criterion" not in node:  # Nobody claimed an unmet criterion.
             self._figures(node)[node["verdict"]] += 1
             if node["verdict"] == "contradicted" and "copyOf" not in node:
                 self._caught.append((milliseconds(node["createdAt"]), node["@id"], task))
