@@ -19,9 +19,10 @@ $(READY): pyproject.toml constraints.txt
 demo: $(READY)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
-# The real models take every core, so they run after the rest.
+# A file stays on one worker, so that its server starts once. The real models take every core,
+# so they run after the rest.
 test: install
-	$(BIN)/pytest -q -rs -n auto --maxprocesses 8 -m "not model"
+	$(BIN)/pytest -q -rs -n logical --maxprocesses 8 --dist loadfile --no-loadscope-reorder -m "not model"
 	$(BIN)/pytest -q -rs -m model
 
 lint: $(READY)
