@@ -38,7 +38,8 @@ def talk(turn: Turn) -> str:
     words = schema.TextContentBlock(type="text", text=turn.prompt)
     request = schema.PromptRequest(session_id=session, prompt=[words])
     end = client.ask("session_prompt", request, _End)
-    answer, total = steps.last_words() or updates.last_words, Spent(*updates.tokens)
+    answer = steps.last_words() or updates.last_words
+    total = Spent(updates.read, updates.written)
     if end.usage:
         read = tokens(end.usage, "inputTokens", "cachedReadTokens", "cachedWriteTokens")
         total = Spent(read, tokens(end.usage, "outputTokens"))

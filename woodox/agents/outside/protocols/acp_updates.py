@@ -20,8 +20,8 @@ class Updates:
         self._calls: dict[str, Message] = {}
         """All that each unfinished call has said of itself."""
         self.cost: float | None = None
-        self.tokens = [0, 0]
-        """In and out."""
+        self.read = self.written = 0
+        """Tokens."""
         self.last_words = ""
 
     def take(self, update: object) -> None:
@@ -35,8 +35,8 @@ class Updates:
             case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=dollars)):
                 self.cost = amount(dollars)
             case schema.SessionUpdateTokenUsage(usage=usage):
-                self.tokens[0] += int(amount(usage.input_tokens))
-                self.tokens[1] += int(amount(usage.output_tokens))
+                self.read += int(amount(usage.input_tokens))
+                self.written += int(amount(usage.output_tokens))
             case schema.ToolCallStart() | schema.ToolCallProgress():
                 self._follow(update.tool_call_id, self._merge(update))
 
