@@ -52,7 +52,7 @@ export function useRows(filters: Query) {
   if (place.key !== key) place = { ...place, key, top: 0 };
   const load = useMemo(() => loader(key, asQuery(filters)), [key]);
   const resource = useLive(load, [key], { keep: true });
-  const outgrown = useRef<Stretch>();
+  const outgrown = useRef<Stretch>(null);
   function onRange(first: number, last: number, top: number) {
     if (resource.data?.key !== key) return;
     const { offset, rows, total } = resource.data;
