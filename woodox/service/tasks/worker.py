@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-_NICENESS = 4
+_NICENESS = 10
 """Requests come first. With much more, other programs on a busy machine would starve the tasks."""
 _OPEN_FILES = 10_240
 """A task holds about a dozen. This is the most that macOS gives."""
