@@ -131,7 +131,7 @@ def _stored_token(host: Host) -> str | None:
 
 
 def _allow_many_files() -> None:
-    """Each stream is a socket, and the usual limit of 1,024 would end the server's accepting."""
+    """The usual 1,024 is too few. A stream holds one, and a task in the worker about a dozen."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     for wanted in _OPEN_FILES:
         with suppress(ValueError, OSError):

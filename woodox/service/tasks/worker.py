@@ -5,7 +5,6 @@ import json
 import logging
 import os
 import queue
-import resource
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -13,13 +12,10 @@ from contextlib import suppress
 
 _NICENESS = 10
 """Requests come first. With much more, other programs on a busy machine would starve the tasks."""
-_OPEN_FILES = 10_240
-"""A task holds about a dozen. This is the most that macOS gives."""
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # As the command line does.
-    _allow_open_files()
     orders, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
     # Nothing that a task starts or prints may touch those two pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -62,14 +58,6 @@ def _listen(orders: Iterable[str], take: Callable[[str], None]) -> None:
     for line in orders:
         take(line.strip())
     os._exit(1)
-
-
-def _allow_open_files() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
-    if 0 < soft < wanted:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 class _ToServer(logging.Handler):
